@@ -1,0 +1,172 @@
+// Eigen's pool owns the threads, and puts them to sleep. Waking one costs more than a mid-sized
+// transpose, so a woken helper lingers for a moment and takes further rounds from a shared slot.
+// The caller never waits for a helper to arrive: it runs whatever job is still unclaimed.
+
+#include "phi/backends/cpu/thread_pool.h"
+
+#include <hwy/cache_control.h>
+#include <pthread.h>
+#include <sched.h>
+
+#include <Eigen/ThreadPool>
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
+#include <memory>
+#include <thread>
+#include <vector>
+
+#include "phi/core/enforce.h"
+
+namespace phi::inline v1 {
+namespace {
+
+constexpr auto kLinger = std::chrono::microseconds(200);
+constexpr int kSpinsPerYield = 256;
+constexpr size_t kLine = 64;
+
+class Team {
+ public:
+  explicit Team(int size) : seats_(size), threads_(size - 1, /*allow_spinning=*/false) {}
+
+  int size() const { return static_cast<int>(seats_.size()); }
+
+  // One round: seat s runs the jobs s, s + size, ...; the same thread takes it each time, so that
+  // repeated calls find their data in that core's cache.
+  void Run(int jobs, FunctionRef<void(int)> job) {
+    const int seats = std::min(jobs, size());
+    for (int index = 1; index < seats; ++index) {
+      Seat& seat = seats_[index];
+      seat.job = &job;
+      seat.jobs = jobs;
+      if (seat.state.exchange(kOffered) == kAsleep) Wake(index);
+    }
+    RunJobs(0, jobs, job);
+    for (int index = 1; index < seats; ++index) {
+      State offered = kOffered;
+      if (seats_[index].state.compare_exchange_strong(offered, kIdle)) RunJobs(index, jobs, job);
+    }
+    for (int index = 1; index < seats; ++index) {
+      for (int spins = 1; seats_[index].state == kWorking; ++spins) Relax(spins);
+    }
+  }
+
+ private:
+  enum State { kAsleep, kIdle, kOffered, kWorking };
+
+  struct alignas(kLine) Seat {
+    std::atomic<State> state = kAsleep;
+    const FunctionRef<void(int)>* job = nullptr;
+    int jobs = 0;
+  };
+
+  // Yielding matters where the thread that we wait for needs this core.
+  static void Relax(int spins) {
+    spins % kSpinsPerYield == 0 ? std::this_thread::yield() : hwy::Pause();
+  }
+
+  void RunJobs(int first, int jobs, FunctionRef<void(int)> job) const {
+    for (int index = first; index < jobs; index += size()) job(index);
+  }
+
+  void Wake(int index) {
+    threads_.ScheduleWithHint([this, index] { Linger(index); }, index - 1, index);
+  }
+
+  void Linger(int index) {
+    using Clock = std::chrono::steady_clock;
+    Seat& seat = seats_[index];
+    auto deadline = Clock::time_point::max();
+    for (int spins = 1;; ++spins) {
+      State state = seat.state;
+      if (state == kOffered && seat.state.compare_exchange_strong(state, kWorking)) {
+        RunJobs(index, seat.jobs, *seat.job);
+        seat.state = kIdle;
+        spins = 0;
+        continue;
+      }
+      Relax(spins);
+      if (spins % kSpinsPerYield != 0) continue;
+      if (spins == kSpinsPerYield) deadline = Clock::now() + kLinger;
+      state = kIdle;
+      if (Clock::now() > deadline && seat.state.compare_exchange_strong(state, kAsleep)) return;
+    }
+  }
+
+  std::vector<Seat> seats_;
+  Eigen::ThreadPool threads_;  // Last, so that it joins before the seats go.
+};
+
+// The variable's leading number, or 0.
+int ThreadsFromEnvironment(const char* name) {
+  const char* text = std::getenv(name);
+  return text != nullptr
+             ? static_cast<int>(std::clamp<long>(std::strtol(text, nullptr, 10), 0, kMaxThreads))
+             : 0;
+}
+
+int DefaultSize() {
+  if (const int asked = ThreadsFromEnvironment("PHI_NUM_THREADS")) return asked;
+  cpu_set_t allowed;
+  const int cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
+                        ? CPU_COUNT(&allowed)
+                        : static_cast<int>(std::thread::hardware_concurrency());
+  const int openmp = ThreadsFromEnvironment("OMP_NUM_THREADS");
+  return std::clamp(cores, 1, openmp > 0 ? openmp : kMaxThreads);
+}
+
+class SharedPool final : public ThreadPool {
+ public:
+  static SharedPool& Instance() {
+    static SharedPool* const pool = [] {
+      pthread_atfork(nullptr, nullptr, [] { Instance().ForgetThreads(); });
+      return new SharedPool;
+    }();
+    return *pool;
+  }
+
+  int NumThreads() const override { return size_.load(std::memory_order_relaxed); }
+  void Resize(int size) { size_ = size; }
+
+  void Run(int jobs, FunctionRef<void(int)> job) override {
+    const int size = NumThreads();
+    if (jobs < 2 || size < 2 || busy_.exchange(true, std::memory_order_acquire)) {
+      for (int index = 0; index < jobs; ++index) job(index);
+      return;
+    }
+    const auto release = [](std::atomic<bool>* busy) {
+      busy->store(false, std::memory_order_release);
+    };
+    const std::unique_ptr<std::atomic<bool>, decltype(release)> turn(&busy_, release);
+    if (team_ == nullptr || team_->size() != size) team_ = std::make_unique<Team>(size);
+    team_->Run(jobs, job);
+  }
+
+ private:
+  // A forked child has none of the threads, so the team can be neither used nor joined.
+  void ForgetThreads() {
+    inherited_ = team_.release();
+    busy_ = false;
+  }
+
+  std::atomic<int> size_ = DefaultSize();
+  std::atomic<bool> busy_ = false;
+  std::unique_ptr<Team> team_;
+  Team* inherited_ = nullptr;
+};
+
+}  // namespace
+
+ThreadPool& DefaultThreadPool() { return SharedPool::Instance(); }
+
+int GetNumThreads() { return SharedPool::Instance().NumThreads(); }
+
+void SetNumThreads(int threads) {
+  PADDLE_ENFORCE(
+      threads >= 1 && threads <= kMaxThreads,
+      errors::InvalidArgument("the thread count must be 1 to %d, not %d", kMaxThreads, threads));
+  SharedPool::Instance().Resize(threads);
+}
+
+}  // namespace phi::inline v1

@@ -1,0 +1,111 @@
+#include "phi/core/plugin.h"
+
+#include <dlfcn.h>
+#include <glog/logging.h>
+
+#include <array>
+#include <atomic>
+#include <exception>
+#include <filesystem>
+#include <map>
+#include <mutex>
+
+#include "phi/core/kernel_factory.h"
+
+namespace phi::inline v1 {
+namespace {
+
+// What a shared object registered while it was opened. An exception must not leave a static
+// initialiser, so it waits here too.
+struct Registrations {
+  std::vector<NamedKernel> kernels;
+  std::exception_ptr error;
+  std::map<Backend, BackendRegistrar::ContextFactory> backends;
+};
+
+thread_local Registrations* loading = nullptr;
+
+std::atomic<BackendRegistrar::ContextFactory>& FactoryOf(Backend backend) {
+  static std::array<std::atomic<BackendRegistrar::ContextFactory>, std::size(kAllBackends)> all{};
+  return all.at(static_cast<size_t>(backend));
+}
+
+void Commit(const Registrations& registrations) {
+  if (registrations.error) std::rethrow_exception(registrations.error);
+  KernelFactory::Instance().Register(registrations.kernels);
+  for (const auto& [backend, factory] : registrations.backends) FactoryOf(backend) = factory;
+}
+
+std::filesystem::path LibraryOf(Backend backend) {
+  Dl_info self{};
+  dladdr(reinterpret_cast<void*>(&LibraryOf), &self);
+  return std::filesystem::path(self.dli_fname)
+      .replace_filename(Format("libphi_kernels_%s.so", backend));
+}
+
+}  // namespace
+
+void LoadPlugin(const std::string& path) {
+  static std::recursive_mutex mutex;
+  // Static initialisers run once, so a refused plug-in's are kept to refuse it again.
+  static auto* const refused = new std::map<void*, Registrations>;
+  const std::lock_guard lock(mutex);
+
+  Registrations registrations;
+  Registrations* const outer = std::exchange(loading, &registrations);
+  void* const handle = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW | RTLD_LOCAL);
+  loading = outer;
+  PADDLE_ENFORCE_NOT_NULL(handle, errors::Unavailable("cannot load %s", dlerror()));
+
+  Commit(refused->try_emplace(handle, std::move(registrations)).first->second);
+  refused->erase(handle);
+  VLOG(1) << "loaded " << path;
+}
+
+void LoadBackend(Backend backend) {
+  if (FactoryOf(backend) != nullptr) return;
+  const std::filesystem::path library = LibraryOf(backend);
+  PADDLE_ENFORCE(std::filesystem::exists(library),
+                 errors::Unavailable("this build has no %s back end: %s is missing", backend,
+                                     library.string()));
+  LoadPlugin(library);
+  PADDLE_ENFORCE_NOT_NULL(FactoryOf(backend).load(),
+                          errors::Unavailable("%s holds no back end", library.string()));
+}
+
+bool TryLoadBackend(Backend backend) {
+  try {
+    LoadBackend(backend);
+    return true;
+  } catch (const errors::Unavailable& error) {
+    VLOG(1) << error.what();
+    return false;
+  }
+}
+
+std::unique_ptr<DeviceContext> MakeContext(Backend backend, const ContextOptions& options) {
+  LoadBackend(backend);
+  return FactoryOf(backend).load()(options);
+}
+
+BackendRegistrar::BackendRegistrar(Backend backend, ContextFactory make_context) {
+  if (loading != nullptr) {
+    loading->backends[backend] = make_context;
+  } else {
+    FactoryOf(backend) = make_context;
+  }
+}
+
+void detail::RegisterKernel(const char* name, Kernel kernel, KernelBody body) {
+  Registrations alone;
+  Registrations& registrations = loading != nullptr ? *loading : alone;
+  try {
+    body(kernel.key(), &kernel);
+    registrations.kernels.push_back({name, std::move(kernel)});
+  } catch (...) {
+    registrations.error = std::current_exception();
+  }
+  if (loading == nullptr) Commit(alone);
+}
+
+}  // namespace phi::inline v1

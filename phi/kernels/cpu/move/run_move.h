@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "phi/backends/cpu/cpu_context.h"
+#include "phi/kernels/permute/move.h"
+
+namespace phi::inline v1::cpu {
+
+// Runs any move, on the context's threads. Plans are cached. Source and destination may overlap,
+// which costs a buffer of the move's size.
+PHI_API void RunMove(const CPUContext& dev_ctx, const Move& move, const void* src, void* dst);
+
+// The plan that RunMove would use, as text.
+PHI_API std::string ExplainMove(const CPUContext& dev_ctx, const Move& move);
+
+class MovePlan;
+
+// A small move that a kernel repeats on tiles that stay in the cache. It is planned once, and runs
+// on the calling thread with no look-up, check or scratch memory. The buffers must not overlap.
+class PHI_API TileMove {
+ public:
+  explicit TileMove(const Move& move);
+  void operator()(const void* src, void* dst) const;
+
+ private:
+  std::shared_ptr<const MovePlan> plan_;
+};
+
+}  // namespace phi::inline v1::cpu

@@ -1,0 +1,1 @@
+"""The verbs of ./dev. They need only the standard library."""
