@@ -1,11 +1,10 @@
 find_package(GTest CONFIG REQUIRED)
-find_package(hwy CONFIG REQUIRED)
 
 # Optimising test bodies costs more build time than it saves in running them.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
 phi_glob(support_sources support/*.cc)
-add_library(phi_test_support STATIC ${support_sources})
+add_library(phi_test_support OBJECT ${support_sources})
 target_compile_options(phi_test_support PRIVATE -O2)
 target_link_libraries(phi_test_support PUBLIC phi_kernels GTest::gtest GTest::gmock)
 
@@ -21,5 +20,13 @@ function(phi_add_test name)
   set_tests_properties(${name}_huge PROPERTIES LABELS full RUN_SERIAL ON)
 endfunction()
 
-phi_add_test(core SOURCES core/*.cc infermeta/*.cc backends/cpu/*.cc kernels/permute/*.cc)
-phi_add_test(cpu SOURCES kernels/cpu/*.cc api/*.cc LINK hwy::hwy)
+phi_add_test(core SOURCES core/*.cc infermeta/*.cc backends/cpu/*.cc kernels/permute/*.cc io/*.cc)
+phi_add_test(cpu SOURCES kernels/cpu/*.cc api/*.cc capi/*.cc LINK phi_highway)
+
+add_subdirectory(kernels/gpu)
+if(PHI_WITH_ONEDNN)
+  add_subdirectory(kernels/onednn)
+endif()
+if(PHI_WITH_ONNX)
+  add_subdirectory(graph)
+endif()

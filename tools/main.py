@@ -7,7 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-from tools import lint
+from tools import bench, gpu, lint, wheel
 from tools.build import build, product_env, toolchain_env
 from tools.shell import run
 
@@ -73,6 +73,9 @@ def main() -> int:
     verb.add_argument("command")
     verb.add_argument("arguments", nargs=argparse.REMAINDER)
     verb.set_defaults(action=execute)
+
+    for module in (bench, gpu, wheel):
+        module.add_verbs(verbs.add_parser)
 
     args = parser.parse_args()
     args.action(args)
