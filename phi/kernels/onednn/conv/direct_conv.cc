@@ -1,0 +1,155 @@
+#include "phi/kernels/onednn/conv/direct_conv.h"
+
+#include <cstring>
+
+#include "phi/backends/onednn/primitive.h"
+#include "phi/core/lru_cache.h"
+#include "phi/kernels/conv/select_algorithm.h"
+#include "phi/kernels/cpu/move/run_move.h"
+#include "phi/kernels/onednn/blocked_moves.h"
+
+namespace phi::inline v1::onednn {
+namespace {
+
+using Desc = dnnl::memory::desc;
+using Tag = dnnl::memory::format_tag;
+
+constexpr size_t kCachedConvolutions = 256;
+
+Desc ChannelsLast(const ConvProblem& problem, int64_t channels, int64_t WindowAxis::* extent) {
+  constexpr Tag kTags[] = {Tag::nwc, Tag::nhwc, Tag::ndhwc};
+  DDim dims{problem.batch, channels};
+  for (const int64_t length : problem.Spatial(extent)) dims.push_back(length);
+  return {vectorize(dims), ToOneDNNDataType(problem.dtype), kTags[problem.spatial_rank - 1]};
+}
+
+DDim FilterDims(const ConvProblem& problem) {
+  DDim dims;
+  if (problem.groups > 1) dims.push_back(problem.groups);
+  dims.push_back(problem.out_channels / problem.groups);
+  dims.push_back(problem.in_channels / problem.groups);
+  for (const int64_t length : problem.Spatial(&WindowAxis::kernel)) dims.push_back(length);
+  return dims;
+}
+
+void AppendActivation(const Activation& activation, dnnl::post_ops* steps) {
+  using Algorithm = dnnl::algorithm;
+  const auto [kind, alpha, beta] = activation;
+  switch (kind) {
+    case Activation::kNone:
+      return;
+    case Activation::kRelu:
+      return steps->append_eltwise(Algorithm::eltwise_relu, 0, 0);
+    case Activation::kLeakyRelu:
+      return steps->append_eltwise(Algorithm::eltwise_relu, alpha, 0);
+    case Activation::kClip:
+      return steps->append_eltwise(Algorithm::eltwise_clip, alpha, beta);
+    case Activation::kSigmoid:
+      return steps->append_eltwise(Algorithm::eltwise_logistic, 0, 0);
+    case Activation::kHardSigmoid:
+      return steps->append_eltwise(Algorithm::eltwise_hardsigmoid, alpha, beta);
+    case Activation::kSilu:
+      return steps->append_eltwise(Algorithm::eltwise_swish, 1, 0);
+    case Activation::kHardSwish:
+      return steps->append_eltwise(Algorithm::eltwise_hardswish, 1.0F / 6, 0.5F);
+    case Activation::kGelu:
+      return steps->append_eltwise(Algorithm::eltwise_gelu_erf, 0, 0);
+    case Activation::kGeluTanh:
+      return steps->append_eltwise(Algorithm::eltwise_gelu_tanh, 0, 0);
+    case Activation::kTanh:
+      return steps->append_eltwise(Algorithm::eltwise_tanh, 0, 0);
+  }
+}
+
+dnnl::primitive_desc Describe(const ConvProblem& problem, const dnnl::engine& engine,
+                              dnnl::primitive_attr& attributes) {
+  const dnnl::memory::data_type type = ToOneDNNDataType(problem.dtype);
+  const Desc out = ChannelsLast(problem, problem.out_channels, &WindowAxis::output);
+  dnnl::post_ops steps;
+  const auto add_residual_at = [&](Residual place) {
+    if (problem.residual == place) steps.append_binary(dnnl::algorithm::binary_add, out);
+  };
+  add_residual_at(Residual::kBeforeActivation);
+  AppendActivation(problem.activation, &steps);
+  add_residual_at(Residual::kAfterActivation);
+  attributes.set_post_ops(steps);
+
+  dnnl::memory::dims gaps = vectorize(problem.Spatial(&WindowAxis::dilation));
+  for (int64_t& gap : gaps) gap -= 1;  // oneDNN counts the holes between taps.
+  return dnnl::convolution_forward::primitive_desc(
+      engine, dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_direct,
+      ChannelsLast(problem, problem.in_channels, &WindowAxis::input),
+      Desc(vectorize(FilterDims(problem)), type, Tag::any),
+      problem.has_bias ? Desc({problem.out_channels}, type, Tag::a) : Desc(), out,
+      vectorize(problem.Spatial(&WindowAxis::stride)), gaps,
+      vectorize(problem.Spatial(&WindowAxis::before)),
+      vectorize(problem.Spatial(&WindowAxis::after)), attributes, /*allow_empty=*/true);
+}
+
+std::shared_ptr<const Primitive> CachedPrimitive(const CPUContext& dev_ctx,
+                                                 const ConvProblem& problem) {
+  static auto* const cache = new LruCache<ConvKey, Primitive, ConvKey::Hash>(kCachedConvolutions);
+  return cache->GetOrCreate({dev_ctx, problem}, [&] {
+    Primitive primitive(dev_ctx.NumThreads(), [&](const auto& engine, auto& attributes) {
+      return Describe(problem, engine, attributes);
+    });
+    PADDLE_ENFORCE(primitive, errors::Unimplemented("conv: oneDNN cannot run %s", problem));
+    return primitive;
+  });
+}
+
+std::shared_ptr<const void> PackFilter(const CPUContext& dev_ctx, const Desc& format,
+                                       const ConvProblem& problem, const DenseTensor& filter) {
+  const auto bytes = static_cast<int64_t>(format.get_size());
+  std::shared_ptr<void> packed = dev_ctx.AllocBytes(bytes);
+  if (bytes > filter.nbytes()) std::memset(packed.get(), 0, bytes);
+  for (const Move& move :
+       BlockedMoves(format, DenseStrides(FilterDims(problem)), Direction::kFromPlain)) {
+    cpu::RunMove(dev_ctx, move, filter.data(), packed.get());
+  }
+  return packed;
+}
+
+class DirectPlan final : public ConvPlan {
+ public:
+  DirectPlan(const CPUContext& dev_ctx, const ConvProblem& problem, const ConvWeights& weights)
+      : ConvPlan(problem),
+        primitive_(CachedPrimitive(dev_ctx, problem)),
+        bias_(weights.bias_data()) {
+    Desc format = primitive_->desc().weights_desc();
+    const std::vector<uint8_t> blob = format.get_blob();
+    filter_ = weights.Packed({blob.begin(), blob.end()}, [&] {
+      return PackFilter(dev_ctx, format, problem, weights.filter());
+    });
+    const bool second = problem.residual == Residual::kAfterActivation &&
+                        problem.activation.kind != Activation::kNone;
+    residual_id_ = DNNL_ARG_ATTR_MULTIPLE_POST_OP(second ? 1 : 0) | DNNL_ARG_SRC_1;
+  }
+
+  int64_t workspace_bytes() const override { return primitive_->scratch_bytes(); }
+
+  void Run(const DeviceContext& dev_ctx, const ConvBuffers& buffers) const override {
+    primitive_->Execute(ContextCast<OneDNNContext>(dev_ctx),
+                        {{DNNL_ARG_SRC, buffers.x},
+                         {DNNL_ARG_WEIGHTS, filter_.get()},
+                         {DNNL_ARG_BIAS, bias_},
+                         {residual_id_, buffers.residual},
+                         {DNNL_ARG_DST, buffers.out}},
+                        buffers.workspace);
+  }
+
+ private:
+  std::shared_ptr<const Primitive> primitive_;
+  std::shared_ptr<const void> filter_;
+  const void* bias_;
+  int residual_id_;
+};
+
+}  // namespace
+
+std::unique_ptr<ConvPlan> PrepareDirect(const DeviceContext& dev_ctx, const ConvProblem& problem,
+                                        const ConvWeights& weights) {
+  return std::make_unique<DirectPlan>(ContextCast<OneDNNContext>(dev_ctx), problem, weights);
+}
+
+}  // namespace phi::inline v1::onednn

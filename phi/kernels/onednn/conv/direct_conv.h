@@ -1,0 +1,11 @@
+#pragma once
+
+#include "phi/kernels/conv/conv_plan.h"
+
+namespace phi::inline v1::onednn {
+
+// oneDNN's own convolution, for a channels-last problem.
+std::unique_ptr<ConvPlan> PrepareDirect(const DeviceContext& dev_ctx, const ConvProblem& problem,
+                                        const ConvWeights& weights);
+
+}  // namespace phi::inline v1::onednn
