@@ -58,6 +58,12 @@ size_t Move::Hash() const {
   return hash;
 }
 
+void Move::Reverse(MoveAxis* axis) {
+  src_offset += axis->src_stride * (axis->extent - 1);
+  dst_offset += axis->dst_stride * (axis->extent - 1);
+  *axis = {axis->extent, -axis->src_stride, -axis->dst_stride};
+}
+
 std::ostream& operator<<(std::ostream& os, const MoveAxis& axis) {
   return os << axis.extent << ":(" << axis.src_stride << "->" << axis.dst_stride << ')';
 }
@@ -100,11 +106,7 @@ Move MergeAxes(const Move& move) {
   AxisVector<MoveAxis> sorted;
   for (MoveAxis axis : move.axes) {
     if (axis.extent == 1) continue;
-    if (axis.dst_stride < 0) {
-      merged.src_offset += axis.src_stride * (axis.extent - 1);
-      merged.dst_offset += axis.dst_stride * (axis.extent - 1);
-      axis = {axis.extent, -axis.src_stride, -axis.dst_stride};
-    }
+    if (axis.dst_stride < 0) merged.Reverse(&axis);
     sorted.push_back(axis);
   }
   std::ranges::sort(sorted, std::greater(), &MoveAxis::dst_stride);

@@ -30,6 +30,8 @@ struct PHI_API Move {
   int64_t elements() const;
   int64_t bytes() const { return elements() * width; }
   size_t Hash() const;
+  // Walks `axis` from its other end. The same bytes go to the same places.
+  void Reverse(MoveAxis* axis);
 
   friend bool operator==(const Move& a, const Move& b) = default;
 };

@@ -1,0 +1,97 @@
+#include "phi/kernels/cpu/move/shuffle_kernels.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "phi/kernels/cpu/move/shuffle_kernels.cc"
+#include <hwy/foreach_target.h>  // Before highway.h.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace phi::inline v1::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr int kVectorBytes = std::clamp<int>(HWY_MAX_BYTES, 16, 64);
+// Without AVX-512 VBMI, a byte can only be picked from within a 16-byte block.
+constexpr bool kBytesCrossBlocks = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL;
+
+template <typename Lane, int kBytes>
+constexpr int kWindowBytes = sizeof(Lane) > 1 || kBytesCrossBlocks ? kBytes : 16;
+
+template <class D>
+HWY_INLINE hn::Vec<D> Pick(D d, const std::byte* window, hn::Vec<D> positions) {
+  const hn::Repartition<uint8_t, D> bytes;
+  const auto* from = reinterpret_cast<const uint8_t*>(window);
+  if constexpr (kWindowBytes<hn::TFromD<D>, D().MaxBytes()> == 16 && sizeof(hn::TFromD<D>) == 1) {
+    return hn::TableLookupBytes(hn::LoadDup128(d, from), positions);
+  } else {
+    return hn::TableLookupLanes(hn::BitCast(d, hn::LoadU(bytes, from)),
+                                hn::IndicesFromVec(d, positions));
+  }
+}
+
+// kWindows is 0 where the count is only known at run time.
+template <typename Lane, int kBytes, int kWindows>
+void Shuffle(const ShuffleLoop& loop, const std::byte* src, std::byte* dst, Lookahead ahead) {
+  const hn::FixedTag<Lane, kBytes / sizeof(Lane)> d;
+  const hn::FixedTag<uint8_t, kBytes> bytes;
+  const int windows = kWindows > 0 ? kWindows : loop.windows;
+  const std::span<const ShuffleLoop::Lanes> pattern = loop.lanes;
+  const int64_t* const first_offsets = loop.offsets.data();
+  ahead.SpreadOver(loop.steps.size());
+  for (const Offsets step : loop.steps) {
+    ahead.Step();
+    const std::byte* from = src + step.src;
+    const int64_t* offsets = first_offsets;
+    for (const ShuffleLoop::Lanes& lanes : pattern) {
+      const auto positions = hn::BitCast(d, hn::Load(bytes, lanes.position));
+      const auto owners = hn::BitCast(d, hn::Load(bytes, lanes.window));
+      auto result = Pick(d, from + offsets[1], positions);
+      auto window = hn::Zero(d);
+      HWY_UNROLL(4)
+      for (int i = 1; i < windows; ++i) {
+        window = hn::Add(window, hn::Set(d, 1));
+        result = hn::IfThenElse(hn::Eq(owners, window), Pick(d, from + offsets[1 + i], positions),
+                                result);
+      }
+      hn::StoreU(hn::BitCast(bytes, result), bytes,
+                 reinterpret_cast<uint8_t*>(dst + step.dst + offsets[0]));
+      offsets += 1 + windows;
+    }
+  }
+}
+
+template <typename Lane, int kBytes>
+constexpr ShuffleKernelInfo kKernel{sizeof(Lane),
+                                    kBytes,
+                                    kWindowBytes<Lane, kBytes>,
+                                    Shuffle<Lane, kBytes, 0>,
+                                    {Shuffle<Lane, kBytes, 1>, Shuffle<Lane, kBytes, 2>,
+                                     Shuffle<Lane, kBytes, 3>, Shuffle<Lane, kBytes, 4>}};
+
+std::span<const ShuffleKernelInfo> Kernels() {
+  static constexpr ShuffleKernelInfo kKernels[] = {
+#if HWY_MAX_BYTES > 16 && HWY_TARGET > HWY_AVX3_DL
+      kKernel<uint32_t, kVectorBytes>,
+#endif
+      kKernel<uint8_t, kVectorBytes>,
+#if HWY_MAX_BYTES > 16
+      kKernel<uint8_t, 16>,
+#endif
+  };
+  return kKernels;
+}
+
+}  // namespace
+}  // namespace phi::inline v1::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace phi::inline v1::cpu {
+
+HWY_EXPORT(Kernels);
+
+std::span<const ShuffleKernelInfo> ShuffleKernels() { return HWY_DYNAMIC_DISPATCH(Kernels)(); }
+
+}  // namespace phi::inline v1::cpu
+#endif

@@ -1,0 +1,32 @@
+#include "phi/kernels/cpu/move/tile.h"
+
+#include <limits>
+
+namespace phi::inline v1::cpu {
+
+std::vector<Offsets> ListOffsets(std::span<const MoveAxis> axes, Offsets first) {
+  size_t total = 1;
+  for (const MoveAxis& axis : axes) total *= axis.extent;
+  std::vector<Offsets> offsets(total, first);
+  size_t listed = 1;
+  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
+    for (size_t i = listed; i < listed * axis->extent; ++i) {
+      const Offsets& previous = offsets[i - listed];
+      offsets[i] = {previous.src + axis->src_stride, previous.dst + axis->dst_stride};
+    }
+    listed *= axis->extent;
+  }
+  return offsets;
+}
+
+TileChoice CompileTile(const Move& move) {
+  const Move normal = Normalize(move);
+  TileChoice best{nullptr, std::numeric_limits<double>::infinity()};
+  // The dearest to plan comes last, when it is easiest to rule out.
+  OfferTransposeTile(normal, &best);
+  OfferRowTile(normal, &best);
+  OfferShuffleTile(normal, &best);
+  return best;
+}
+
+}  // namespace phi::inline v1::cpu

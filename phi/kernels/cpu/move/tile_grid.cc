@@ -1,0 +1,85 @@
+#include "phi/kernels/cpu/move/tile_grid.h"
+
+#include "phi/core/integer_math.h"
+#include "phi/kernels/cpu/move/tiling.h"
+
+namespace phi::inline v1::cpu {
+
+TileGrid::TileGrid(const Move& move, const DDim& tile, int64_t longest_sweep)
+    : tile_(tile), origin_{move.src_offset, move.dst_offset} {
+  const auto is_cut = [&](int axis) { return tile[axis] < move.axes[axis].extent; };
+  const AxisVector<int> src_order = SourceOrder(move);
+  const int* swept_axis = std::ranges::find_if(src_order, is_cut);
+
+  loops_.push_back({1, {}});
+  for (int axis = move.axes.size() - 1; axis >= 0; --axis) {
+    if (!is_cut(axis)) continue;
+    const auto [extent, src_stride, dst_stride] = move.axes[axis];
+    Loop loop{extent / tile[axis], {tile[axis] * src_stride, tile[axis] * dst_stride}};
+    if (extent % tile[axis] != 0) uneven_.push_back({axis, loops_.size(), loop.count});
+    // The destination's innermost loop follows the source without any help.
+    if (axis == *swept_axis && loops_.size() > 1) {
+      swept_loop_ = loops_.size();
+      swept_tiles_ = loop.count;
+      const int64_t length = CeilDiv(loop.count, CeilDiv(loop.count, longest_sweep));
+      loops_[0] = {length, loop.step};
+      loop = {CeilDiv(loop.count, length), {length * loop.step.src, length * loop.step.dst}};
+    }
+    loops_.push_back(loop);
+  }
+  for (const Loop& loop : loops_) size_ *= loop.count;
+}
+
+Move TileGrid::Shape(const Move& move, int shape) const {
+  Move part;
+  part.width = move.width;
+  part.axes = move.axes;
+  for (int axis = 0; axis < part.axes.size(); ++axis) part.axes[axis].extent = tile_[axis];
+  for (int bit = 0; bit < uneven_.size(); ++bit) {
+    const int axis = uneven_[bit].axis;
+    if ((shape >> bit & 1) != 0) part.axes[axis].extent += move.axes[axis].extent % tile_[axis];
+  }
+  return part;
+}
+
+TileGrid::Cursor::Cursor(const TileGrid& grid, int64_t begin, int64_t end)
+    : grid_(grid), at_(grid.origin_), left_(end - begin) {
+  for (const Loop& loop : grid.loops_) {
+    indices_.push_back(begin % loop.count);
+    begin /= loop.count;
+    at_.src += indices_.back() * loop.step.src;
+    at_.dst += indices_.back() * loop.step.dst;
+  }
+}
+
+bool TileGrid::Cursor::Next(Visit* visit) {
+  const auto tile_index = [this](int loop) {
+    return loop == grid_.swept_loop_ ? indices_[loop] * grid_.sweep_length() + indices_[0]
+                                     : indices_[loop];
+  };
+  // The last sweep along an axis may be shorter than the others.
+  while (left_ > 0 && tile_index(grid_.swept_loop_) >= grid_.swept_tiles_) Advance();
+  if (left_ == 0) return false;
+  *visit = {at_, 0, indices_[0]};
+  for (int bit = 0; bit < grid_.uneven_.size(); ++bit) {
+    const UnevenAxis& axis = grid_.uneven_[bit];
+    if (tile_index(axis.loop) == axis.tiles - 1) visit->shape |= 1 << bit;
+  }
+  Advance();
+  return true;
+}
+
+void TileGrid::Cursor::Advance() {
+  --left_;
+  for (int level = 0; level < indices_.size(); ++level) {
+    const Loop& loop = grid_.loops_[level];
+    const bool wraps = ++indices_[level] == loop.count;
+    const int64_t steps = wraps ? 1 - loop.count : 1;
+    at_.src += steps * loop.step.src;
+    at_.dst += steps * loop.step.dst;
+    if (!wraps) return;
+    indices_[level] = 0;
+  }
+}
+
+}  // namespace phi::inline v1::cpu

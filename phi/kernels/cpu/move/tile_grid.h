@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+
+#include "phi/kernels/cpu/move/tile.h"
+
+namespace phi::inline v1::cpu {
+
+// The tiles of a move, in the order in which they run. That is the destination's order, but for
+// one innermost loop, the sweep, which may follow the source for some tiles at a time.
+class TileGrid {
+ public:
+  // `longest_sweep` counts tiles; 1 leaves the destination's order alone.
+  TileGrid(const Move& move, const DDim& tile, int64_t longest_sweep);
+
+  // Positions in the order. A few may hold no tile.
+  int64_t size() const { return size_; }
+  int64_t sweep_length() const { return loops_[0].count; }
+
+  // The last tile on a cut axis takes what is left over, so tiles come in up to four shapes.
+  int shapes() const { return 1 << uneven_.size(); }
+  Move Shape(const Move& move, int shape) const;
+
+  struct Visit {
+    Offsets at;
+    int shape;
+    int64_t sweep_index;
+  };
+
+  // Walks the tiles at the positions from `begin` up to `end`.
+  class Cursor {
+   public:
+    Cursor(const TileGrid& grid, int64_t begin, int64_t end);
+    // Returns false at the end.
+    bool Next(Visit* visit);
+
+   private:
+    void Advance();
+
+    const TileGrid& grid_;
+    DDim indices_;
+    Offsets at_;
+    int64_t left_;
+  };
+
+ private:
+  struct Loop {
+    int64_t count;
+    Offsets step;
+  };
+
+  // A cut axis whose last tile is longer. Its tiles are counted by one loop, and the sweep's too.
+  struct UnevenAxis {
+    int axis;
+    int loop;
+    int64_t tiles;
+  };
+
+  DDim tile_;
+  Offsets origin_;
+  AxisVector<Loop> loops_;  // Innermost first; the first is the sweep.
+  AxisVector<UnevenAxis> uneven_;
+  int swept_loop_ = 0;  // The loop that counts sweeps along the swept axis; 0 if there is none.
+  int64_t swept_tiles_ = 1;
+  int64_t size_ = 1;
+};
+
+}  // namespace phi::inline v1::cpu

@@ -1,0 +1,71 @@
+#include "phi/kernels/cpu/move/tiling.h"
+
+#include <cstdlib>
+#include <numeric>
+
+#include "phi/backends/cpu/cpu_info.h"
+#include "phi/core/integer_math.h"
+
+namespace phi::inline v1::cpu {
+namespace {
+
+// What the two sides ask of one axis.
+struct Demand {
+  int64_t extent = 1;
+  int64_t multiple = 1;
+};
+
+// Asks for the axes in `order` until they make a run of `target` bytes.
+void DemandRun(const Move& move, const AxisVector<int>& order, int64_t target,
+               AxisVector<Demand>* demands) {
+  int64_t run = move.width;
+  for (const int index : order) {
+    if (run >= target) return;
+    // A run of whole lines suits every kernel, if it is not too long.
+    int64_t multiple = kCacheLine / std::gcd(run, kCacheLine);
+    while (multiple > 1 && multiple * run > std::max(2 * target, 4 * kCacheLine)) multiple /= 2;
+    Demand& demand = (*demands)[index];
+    demand = {std::max(demand.extent, CeilDiv(target, run)), std::max(demand.multiple, multiple)};
+    run *= move.axes[index].extent;
+  }
+}
+
+}  // namespace
+
+AxisVector<int> SourceOrder(const Move& move) {
+  AxisVector<int> order;
+  for (int index = 0; index < move.axes.size(); ++index) order.push_back(index);
+  // A broadcast axis reads nothing new, and comes last.
+  std::ranges::sort(order, {}, [&](int index) {
+    return static_cast<uint64_t>(std::abs(move.axes[index].src_stride)) - 1;
+  });
+  return order;
+}
+
+DDim ChooseTile(const Move& move, const TileGoal& goal) {
+  const AxisVector<int> src_order = SourceOrder(move);
+  AxisVector<int> dst_order;
+  for (int index = move.axes.size() - 1; index >= 0; --index) dst_order.push_back(index);
+
+  int64_t src_run = kCacheLine;
+  int64_t dst_run = kCacheLine;
+  while (true) {
+    AxisVector<Demand> demands;
+    for (int index = 0; index < move.axes.size(); ++index) demands.push_back({});
+    DemandRun(move, src_order, src_run, &demands);
+    DemandRun(move, dst_order, dst_run, &demands);
+
+    DDim tile;
+    for (int index = 0; index < move.axes.size(); ++index) {
+      const int64_t extent = RoundUp(demands[index].extent, demands[index].multiple);
+      // What is left over joins the last tile, so an axis is cut only if it holds two.
+      tile.push_back(2 * extent > move.axes[index].extent ? move.axes[index].extent : extent);
+    }
+    const int64_t bytes = product(tile) * move.width;
+    if (4 * bytes >= 3 * goal.bytes || bytes == move.bytes()) return tile;
+    const bool source_next = dst_run >= goal.dst_run && src_run < std::max(goal.src_run, dst_run);
+    (source_next ? src_run : dst_run) *= 2;
+  }
+}
+
+}  // namespace phi::inline v1::cpu

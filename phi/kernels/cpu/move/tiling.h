@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+
+#include "phi/kernels/permute/move.h"
+
+namespace phi::inline v1::cpu {
+
+struct TileGoal {
+  int64_t bytes;
+  // The source's runs grow to this length before the destination's grow past `dst_run`.
+  int64_t src_run;
+  int64_t dst_run;
+};
+
+// The extent of a tile on each axis of `move`. A tile takes the inner axes of both sides, so that
+// it reads and writes whole cache lines, and cuts through at most two axes.
+DDim ChooseTile(const Move& move, const TileGoal& goal);
+
+// The indices of the move's axes, by rising size of source stride.
+AxisVector<int> SourceOrder(const Move& move);
+
+}  // namespace phi::inline v1::cpu

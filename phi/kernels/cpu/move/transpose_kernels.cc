@@ -1,0 +1,226 @@
+// A vector is one to four 16-byte blocks, and a block holds R = 16 / width elements. Interleaving R
+// vectors log2(R) times transposes the R x R square in each of their blocks:
+//
+//   a0 a1 a2 a3      a0 c0 a1 c1      a0 b0 c0 d0
+//   b0 b1 b2 b3  ->  a2 c2 a3 c3  ->  a1 b1 c1 d1
+//   c0 c1 c2 c3      b0 d0 b1 d1      a2 b2 c2 d2
+//   d0 d1 d2 d3      b2 d2 b3 d3      a3 b3 c3 d3
+//
+// The three kernels differ in how blocks change places: as they are loaded (Gather), as they are
+// stored (Scatter), or in registers (Square, which touches each cache line once).
+
+#include "phi/kernels/cpu/move/transpose_kernels.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "phi/kernels/cpu/move/transpose_kernels.cc"
+#include <hwy/foreach_target.h>  // Before highway.h.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace phi::inline v1::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <int kBytes>
+using Bytes = hn::FixedTag<uint8_t, kBytes>;
+template <int kBytes>
+using Vector = hn::Vec<Bytes<kBytes>>;
+
+// Scalable vectors cannot be kept in arrays, so those targets are not built.
+constexpr int kVectorBytes = std::clamp<int>(HWY_MAX_BYTES, kBlockBytes, 64);
+
+// One micro-tile's rows.
+struct Rows {
+  const uint8_t* Source(int row) const { return src + src_rows[row]; }
+  uint8_t* Destination(int row) const { return dst + dst_rows[row]; }
+
+  const uint8_t* src;
+  const int64_t* src_rows;
+  uint8_t* dst;
+  const int64_t* dst_rows;
+  size_t short_bytes;
+};
+
+template <int kWidth, int kBytes, int kRounds = kBlockBytes / kWidth>
+HWY_INLINE void TransposeWithinBlocks(Vector<kBytes>* v) {
+  if constexpr (kRounds > 1) {
+    constexpr int kRows = kBlockBytes / kWidth;
+    const Bytes<kBytes> d;
+    const hn::Repartition<hwy::UnsignedFromSize<kWidth>, Bytes<kBytes>> lanes;
+    Vector<kBytes> mixed[kRows];
+    HWY_UNROLL(8)
+    for (int i = 0; i < kRows / 2; ++i) {
+      const auto first = hn::BitCast(lanes, v[i]);
+      const auto second = hn::BitCast(lanes, v[i + kRows / 2]);
+      mixed[2 * i] = hn::BitCast(d, hn::InterleaveLower(lanes, first, second));
+      mixed[2 * i + 1] = hn::BitCast(d, hn::InterleaveUpper(lanes, first, second));
+    }
+    HWY_UNROLL(16)
+    for (int i = 0; i < kRows; ++i) v[i] = mixed[i];
+    TransposeWithinBlocks<kWidth, kBytes, kRounds / 2>(v);
+  }
+}
+
+// Block j of vector i changes places with block i of vector j.
+template <int kBytes>
+HWY_INLINE void TransposeBlocks(Vector<kBytes>* v) {
+  const Bytes<kBytes> d;
+  if constexpr (kBytes == 32) {
+    const auto lower = hn::ConcatLowerLower(d, v[1], v[0]);
+    v[1] = hn::ConcatUpperUpper(d, v[1], v[0]);
+    v[0] = lower;
+  } else {
+    const hn::Repartition<uint64_t, Bytes<kBytes>> words;
+    const auto word = [&](int i) HWY_ATTR { return hn::BitCast(words, v[i]); };
+    const auto even01 = hn::InterleaveEvenBlocks(words, word(0), word(1));
+    const auto odd01 = hn::InterleaveOddBlocks(words, word(0), word(1));
+    const auto even23 = hn::InterleaveEvenBlocks(words, word(2), word(3));
+    const auto odd23 = hn::InterleaveOddBlocks(words, word(2), word(3));
+    v[0] = hn::BitCast(d, hn::ConcatLowerLower(words, even23, even01));
+    v[1] = hn::BitCast(d, hn::ConcatLowerLower(words, odd23, odd01));
+    v[2] = hn::BitCast(d, hn::ConcatUpperUpper(words, even23, even01));
+    v[3] = hn::BitCast(d, hn::ConcatUpperUpper(words, odd23, odd01));
+  }
+}
+
+// A vector whose blocks come from the source rows `row`, `row + kRows`, ...
+template <int kRows, int kBytes, bool kShort, int kBlock = kBytes / kBlockBytes - 1>
+HWY_INLINE Vector<kBytes> LoadBlocks(const Rows& rows, int row) {
+  const Bytes<kBlockBytes> d;
+  const uint8_t* from = rows.Source(row + kBlock * kRows);
+  const auto block = kShort ? hn::LoadN(d, from, rows.short_bytes) : hn::LoadU(d, from);
+  if constexpr (kBlock == 0) {
+    return hn::ResizeBitCast(Bytes<kBytes>(), block);
+  } else {
+    return hn::InsertBlock<kBlock>(LoadBlocks<kRows, kBytes, kShort, kBlock - 1>(rows, row), block);
+  }
+}
+
+template <int kRows, int kBytes, bool kShort, int kBlock = 0>
+HWY_INLINE void StoreBlocks(Vector<kBytes> v, const Rows& rows, int row) {
+  if constexpr (kBlock < kBytes / kBlockBytes) {
+    const Bytes<kBlockBytes> d;
+    uint8_t* to = rows.Destination(row + kBlock * kRows);
+    const auto block = hn::ExtractBlock<kBlock>(v);
+    kShort ? hn::StoreN(block, d, to, rows.short_bytes) : hn::StoreU(block, d, to);
+    StoreBlocks<kRows, kBytes, kShort, kBlock + 1>(v, rows, row);
+  }
+}
+
+template <int kWidth, int kBytes, bool kShort>
+HWY_INLINE void Gather(const Rows& rows) {
+  constexpr int kRows = kBlockBytes / kWidth;
+  Vector<kBytes> v[kRows];
+  HWY_UNROLL(16)
+  for (int i = 0; i < kRows; ++i) v[i] = LoadBlocks<kRows, kBytes, kShort>(rows, i);
+  TransposeWithinBlocks<kWidth, kBytes>(v);
+  HWY_UNROLL(16)
+  for (int i = 0; i < kRows; ++i) {
+    if (kShort && static_cast<size_t>(i) * kWidth == rows.short_bytes) break;
+    hn::StoreU(v[i], Bytes<kBytes>(), rows.Destination(i));
+  }
+}
+
+template <int kWidth, int kBytes, bool kShort>
+HWY_INLINE void Scatter(const Rows& rows) {
+  constexpr int kRows = kBlockBytes / kWidth;
+  Vector<kBytes> v[kRows];
+  HWY_UNROLL(16)
+  for (int i = 0; i < kRows; ++i) v[i] = hn::LoadU(Bytes<kBytes>(), rows.Source(i));
+  TransposeWithinBlocks<kWidth, kBytes>(v);
+  HWY_UNROLL(16)
+  for (int i = 0; i < kRows; ++i) StoreBlocks<kRows, kBytes, kShort>(v[i], rows, i);
+}
+
+template <int kWidth, int kBytes>
+HWY_INLINE void Square(const Rows& rows) {
+  constexpr int kRows = kBlockBytes / kWidth;
+  constexpr int kBlocks = kBytes / kBlockBytes;
+  const Bytes<kBytes> d;
+  Vector<kBytes> columns[kBlocks][kRows];
+  HWY_UNROLL(16)
+  for (int i = 0; i < kRows; ++i) {
+    Vector<kBytes> v[kBlocks];
+    HWY_UNROLL(4)
+    for (int block = 0; block < kBlocks; ++block) {
+      v[block] = hn::LoadU(d, rows.Source(block * kRows + i));
+    }
+    TransposeBlocks<kBytes>(v);
+    HWY_UNROLL(4)
+    for (int block = 0; block < kBlocks; ++block) columns[block][i] = v[block];
+  }
+  HWY_UNROLL(4)
+  for (int block = 0; block < kBlocks; ++block) {
+    TransposeWithinBlocks<kWidth, kBytes>(columns[block]);
+    HWY_UNROLL(16)
+    for (int i = 0; i < kRows; ++i) {
+      hn::StoreU(columns[block][i], d, rows.Destination(block * kRows + i));
+    }
+  }
+}
+
+template <void (*kMicroKernel)(const Rows&)>
+void RunSteps(const TransposeLoop& loop, const std::byte* src, std::byte* dst, Lookahead ahead) {
+  const int64_t* src_rows = loop.src_rows.data();
+  const int64_t* dst_rows = loop.dst_rows.data();
+  const size_t short_bytes = loop.short_row_bytes;
+  ahead.SpreadOver(loop.steps.size());
+  for (const TransposeLoop::Step& step : loop.steps) {
+    ahead.Step();
+    kMicroKernel({reinterpret_cast<const uint8_t*>(src + step.at.src), src_rows + step.src_row,
+                  reinterpret_cast<uint8_t*>(dst + step.at.dst), dst_rows + step.dst_row,
+                  short_bytes});
+  }
+}
+
+template <int kWidth, int kBytes = kVectorBytes>
+void ListKernels(std::vector<TransposeKernelInfo>* kernels) {
+  using enum TransposeKernelInfo::ShortRows;
+  if constexpr (kBytes > kBlockBytes) {
+    kernels->push_back({kBytes, kBytes, kNone, RunSteps<Square<kWidth, kBytes>>});
+    kernels->push_back({kBytes, kBlockBytes, kNone, RunSteps<Scatter<kWidth, kBytes, false>>});
+  }
+  if constexpr (kBytes > kWidth) {
+    kernels->push_back({kBlockBytes, kBytes, kNone, RunSteps<Gather<kWidth, kBytes, false>>});
+  }
+  if constexpr (kWidth <= 4 && kBytes == kVectorBytes) {
+    kernels->push_back({kBlockBytes, kBytes, kSource, RunSteps<Gather<kWidth, kBytes, true>>});
+    kernels->push_back(
+        {kBytes, kBlockBytes, kDestination, RunSteps<Scatter<kWidth, kBytes, true>>});
+  }
+  if constexpr (kBytes > kBlockBytes) ListKernels<kWidth, kBytes / 2>(kernels);
+}
+
+template <int kWidth = 1>
+std::span<const TransposeKernelInfo> KernelsFrom(int64_t width) {
+  if constexpr (kWidth > kBlockBytes) {
+    return {};
+  } else {
+    if (width != kWidth) return KernelsFrom<kWidth * 2>(width);
+    static const auto* const kernels = [] {
+      auto* list = new std::vector<TransposeKernelInfo>;
+      ListKernels<kWidth>(list);
+      return list;
+    }();
+    return *kernels;
+  }
+}
+
+std::span<const TransposeKernelInfo> Kernels(int64_t width) { return KernelsFrom(width); }
+
+}  // namespace
+}  // namespace phi::inline v1::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace phi::inline v1::cpu {
+
+HWY_EXPORT(Kernels);
+
+std::span<const TransposeKernelInfo> TransposeKernelsFor(int64_t width) {
+  return HWY_DYNAMIC_DISPATCH(Kernels)(width);
+}
+
+}  // namespace phi::inline v1::cpu
+#endif
