@@ -1,0 +1,78 @@
+#include "phi/kernels/cpu/convert/run_transform.h"
+
+#include <glog/logging.h>
+
+#include <cstring>
+
+#include "phi/core/lru_cache.h"
+#include "phi/kernels/cpu/convert/tiled_move.h"
+
+namespace phi::inline v1::cpu {
+namespace {
+
+constexpr size_t kCachedPlans = 128;
+// A transform of more moves is planned one move at a time, on each call: that bounds its memory.
+constexpr size_t kMaxPlannedMoves = 32;
+
+class TransformPlan {
+ public:
+  explicit TransformPlan(const BoundTransform& transform)
+      : steps_(LowerTransform(transform, Padding::kAttached)) {
+    VLOG(4) << "transform " << transform.spec.src << " to " << transform.spec.dst << ":\n"
+            << steps_;
+    if (!is_small()) return;
+    for (const TransformMove& move : steps_.moves) tiled_.push_back(Tile(move, transform));
+  }
+
+  bool is_small() const { return steps_.moves.size() + steps_.fills.size() <= kMaxPlannedMoves; }
+
+  void Run(const CPUContext& dev_ctx, BoundTransform& transform) const {
+    const void* src = transform.x.data();
+    void* dst = transform.out.data();
+    for (size_t index = 0; index < steps_.moves.size(); ++index) {
+      const TransformMove& move = steps_.moves[index];
+      const auto made_now = is_small() ? nullptr : Tile(move, transform);
+      if (const TiledMove* tiled = is_small() ? tiled_[index].get() : made_now.get()) {
+        tiled->Run(dev_ctx, transform.spec.arithmetic, src, dst);
+      } else {
+        RunMove(dev_ctx, move.AsMove(SizeOf(transform.x.dtype())), src, dst);
+      }
+    }
+    RunFills(dev_ctx, steps_.fills, dst);
+  }
+
+ private:
+  // Null for a plain move.
+  static std::unique_ptr<TiledMove> Tile(const TransformMove& move,
+                                         const BoundTransform& transform) {
+    const bool pads = std::ranges::any_of(move.axes, &TransformAxis::padding);
+    if (!pads && !transform.spec.arithmetic) return nullptr;
+    return std::make_unique<TiledMove>(move, transform);
+  }
+
+  TransformSteps steps_;
+  std::vector<std::unique_ptr<TiledMove>> tiled_;
+};
+
+}  // namespace
+
+void RunFills(const CPUContext& dev_ctx, const std::vector<Move>& fills, void* dst) {
+  for (const Move& fill : fills) {
+    const std::shared_ptr<void> zeros = dev_ctx.AllocBytes(fill.width);
+    std::memset(zeros.get(), 0, fill.width);
+    RunMove(dev_ctx, fill, zeros.get(), dst);
+  }
+}
+
+void RunTransform(const CPUContext& dev_ctx, BoundTransform& transform) {
+  static auto* const cache = new LruCache<std::string, TransformPlan>(kCachedPlans);
+  const std::string key = GeometryKey(transform);
+  std::shared_ptr<const TransformPlan> plan = cache->Find(key);
+  if (plan == nullptr) {
+    plan = std::make_shared<const TransformPlan>(transform);
+    if (plan->is_small()) cache->Insert(key, plan);
+  }
+  plan->Run(dev_ctx, transform);
+}
+
+}  // namespace phi::inline v1::cpu

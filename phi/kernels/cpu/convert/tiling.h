@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <ostream>
+#include <vector>
+
+#include "phi/kernels/permute/lower_transform.h"
+
+// A move with arithmetic runs tile by tile, in up to three steps that meet in the cache:
+//
+//   source --gather--> rows --convert--> rows --scatter--> destination
+//
+// Only dense rows are converted. They follow the side with the wider dtype, which is then read or
+// written where it lies, so that the move engine shuffles the narrower elements. A move with
+// padding keeps the padded axis outermost in its tile: rows of zeros follow the data, and one
+// scatter writes whole blocks.
+
+namespace phi::inline v1::cpu {
+
+struct TiledAxis : TransformAxis {
+  int64_t tile;  // The indices in a full tile. At most two axes are cut: 1 < tile < extent.
+};
+
+struct Tiling {
+  std::vector<TiledAxis> axes;  // In the order of a tile's memory, innermost first.
+  int row_axes = 0;             // So many of them make one row.
+  bool gathers = false;
+  bool scatters = false;
+  int64_t src_offset = 0;
+  int64_t dst_offset = 0;
+  int64_t first_channel = 0;
+};
+
+// `reads_dst` is whether the old values take part.
+Tiling ChooseTiling(const TransformMove& move, int64_t src_width, int64_t dst_width,
+                    bool reads_dst);
+
+std::ostream& operator<<(std::ostream& os, const Tiling& tiling);
+
+}  // namespace phi::inline v1::cpu
