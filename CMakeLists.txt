@@ -7,6 +7,7 @@ set(PHI_GPU OFF CACHE STRING "Build the GPU back end for AMD or NVIDIA, or leave
 option(PHI_WITH_ONNX "Build graph execution and the ONNX importer; needs oneDNN" OFF)
 option(PHI_WITH_CLI "Build the phi-kernels command" ${PROJECT_IS_TOP_LEVEL})
 option(PHI_WITH_PYTHON "Build the Python module" OFF)
+set(PHI_PYTHON_INSTALL_DIR python/phi_kernels CACHE STRING "The Python package, under the prefix")
 option(PHI_WITH_TESTS "Build the tests" OFF)
 option(PHI_WITH_BENCHMARKS "Build the benchmarks" OFF)
 option(PHI_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)

@@ -1,0 +1,126 @@
+#include "phi/api/items.h"
+
+#include <bit>
+#include <numeric>
+
+#include "phi/api/transpose.h"
+#include "phi/core/integer_math.h"
+#include "phi/infermeta/transpose.h"
+
+namespace phi::inline v1 {
+namespace {
+
+constexpr const char* kSizeInBytes = "the array's size in bytes";
+
+DenseTensor Borrow(const Items& items, DataType dtype, const DDim& dims, const DDim& strides) {
+  if (items.writable) return DenseTensor::Borrow(items.data, dtype, dims, strides, items.place);
+  return DenseTensor::Borrow(static_cast<const void*>(items.data), dtype, dims, strides,
+                             items.place);
+}
+
+// Axes of extent 1 go, which leaves room for the byte axis at any rank.
+Items SqueezedInOrder(const Items& items, const Permutation& order) {
+  Items squeezed = items;
+  squeezed.dims.clear();
+  squeezed.strides.clear();
+  for (const int axis : order) {
+    if (items.dims[axis] == 1) continue;
+    squeezed.dims.push_back(items.dims[axis]);
+    squeezed.strides.push_back(items.strides[axis]);
+  }
+  return squeezed;
+}
+
+void TransposeBytes(const DeviceContext& dev_ctx, const Items& x, const std::vector<int>& axis,
+                    const Items& out) {
+  const Permutation perm = CheckPermutation(axis, x.dims.size());
+  PADDLE_ENFORCE(x.item_size == out.item_size && x.dtype == out.dtype,
+                 errors::InvalidType("transpose: out holds %d-byte %s items, but x %d-byte %s ones",
+                                     out.item_size, out.dtype, x.item_size, x.dtype));
+  PADDLE_ENFORCE_EQ(out.dims, Permute(x.dims, perm),
+                    errors::InvalidArgument("transpose: out has shape %s, but the result has %s",
+                                            out.dims, Permute(x.dims, perm)));
+  PADDLE_ENFORCE(out.writable, errors::InvalidArgument("the output is read-only"));
+  if (x.nbytes() == 0) return;
+
+  Permutation as_given = perm;
+  std::iota(as_given.begin(), as_given.end(), 0);
+  DenseTensor target = SqueezedInOrder(out, as_given).AsBytes();
+  std::vector<int> identity(target.dims().size());
+  std::iota(identity.begin(), identity.end(), 0);
+  Transpose(dev_ctx, SqueezedInOrder(x, perm).AsBytes(), identity, &target);
+}
+
+}  // namespace
+
+Items Items::Dense(void* data, const DDim& dims, int64_t item_size, DataType dtype) {
+  Items items;
+  items.data = data;
+  items.dims = dims;
+  items.strides = DenseStrides(dims);
+  for (int64_t& stride : items.strides) stride = CheckedMul(stride, item_size, kSizeInBytes);
+  items.item_size = item_size;
+  items.dtype = dtype;
+  return items;
+}
+
+Items Items::Of(const DenseTensor& tensor) {
+  PADDLE_ENFORCE(tensor.initialized() && tensor.opaque_layout() == nullptr,
+                 errors::PreconditionNotMet("the tensor has no strided storage"));
+  Items items;
+  items.data = const_cast<void*>(tensor.data());
+  items.dims = tensor.dims();
+  items.item_size = SizeOf(tensor.dtype());
+  for (const int64_t stride : tensor.strides()) items.strides.push_back(stride * items.item_size);
+  items.dtype = tensor.dtype();
+  items.place = tensor.place();
+  items.writable = tensor.is_writable();
+  return items;
+}
+
+int64_t Items::nbytes() const { return CheckedMul(product(dims), item_size, kSizeInBytes); }
+
+bool Items::IsTyped() const {
+  if (dtype == DataType::UNDEFINED) return false;
+  const bool is_complex = dtype == DataType::COMPLEX64 || dtype == DataType::COMPLEX128;
+  const int64_t alignment = is_complex ? item_size / 2 : item_size;
+  int64_t remainders = static_cast<int64_t>(reinterpret_cast<uintptr_t>(data)) & (alignment - 1);
+  for (int axis = 0; axis < dims.size(); ++axis) {
+    if (dims[axis] > 1) remainders |= strides[axis] & (item_size - 1);
+  }
+  return remainders == 0;
+}
+
+DenseTensor Items::AsTensor() const {
+  PADDLE_ENFORCE(IsTyped(), errors::InvalidType("the items are not aligned, native numbers"));
+  const int shift = std::countr_zero(static_cast<uint64_t>(item_size));
+  // Most arrays are dense, and a tensor without strides is quicker to make.
+  bool dense = true;
+  uint64_t dense_stride = item_size;
+  for (int axis = dims.size() - 1; axis >= 0; --axis) {
+    dense &= static_cast<uint64_t>(strides[axis]) == dense_stride;
+    dense_stride *= dims[axis];
+  }
+  DDim element_strides;
+  if (!dense) {
+    for (const int64_t stride : strides) element_strides.push_back(stride >> shift);
+  }
+  return Borrow(*this, dtype, dims, element_strides);
+}
+
+DenseTensor Items::AsBytes() const {
+  DDim byte_dims = dims;
+  DDim byte_strides = strides;
+  byte_dims.push_back(item_size);
+  byte_strides.push_back(1);
+  return Borrow(*this, DataType::UINT8, byte_dims, byte_strides);
+}
+
+void TransposeItems(const DeviceContext& dev_ctx, const Items& x, const std::vector<int>& perm,
+                    const Items& out) {
+  if (!x.IsTyped() || !out.IsTyped()) return TransposeBytes(dev_ctx, x, perm, out);
+  DenseTensor target = out.AsTensor();
+  Transpose(dev_ctx, x.AsTensor(), perm, &target);
+}
+
+}  // namespace phi::inline v1
