@@ -138,6 +138,25 @@ void TransformSuite::ExpectRight(const TransformCase& test, DataType from, DataT
                 test.options.channel_order.size());
 }
 
+void TransformSuite::ExpectRightSixteenBitCasts(const std::string& axis) const {
+  for (const DataType half : {FLOAT16, BFLOAT16}) {
+    if (!Supports(half)) continue;
+    std::vector<uint16_t> bits(1 << 16);
+    std::iota(bits.begin(), bits.end(), 0);
+    const DenseTensor x = DenseTensor::Borrow(bits.data(), half, {1 << 16});
+    const auto cast = [&](const DenseTensor& from, DataType to, double alpha) {
+      const TransformOptions options{.src = axis, .dst = axis, .alpha = {alpha}, .dtype = to};
+      DenseTensor actual = Run(from, options);
+      DenseTensor expected = RandomTensor(to, from.dims());
+      ReferenceTransform(from, options, actual, &expected);
+      EXPECT_TRUE(SameBits(actual, expected)) << from.dtype() << " to " << to << " by " << alpha;
+      return actual;
+    };
+    const DenseTensor wide = cast(x, FLOAT32, 1);
+    for (const double alpha : {1.0, 1.5, 0.3}) cast(wide, half, alpha);
+  }
+}
+
 TEST_P(TransformSuite, MovesEveryBitPatternOfEveryDtype) {
   for (const DataType dtype : GetParam().dtypes) {
     ExpectRight({{2, 19, 7, 9}, {"NCHW", "NCHW8c"}}, dtype, dtype);
@@ -248,24 +267,7 @@ TEST_P(TransformSuite, TakesCoefficientsOutsideTheRangeOfFloat) {
               ElementsAre(0, 0x1p100));
 }
 
-TEST_P(TransformSuite, WidensAndNarrowsEverySixteenBitPattern) {
-  for (const DataType half : {FLOAT16, BFLOAT16}) {
-    if (!Supports(half)) continue;
-    std::vector<uint16_t> bits(1 << 16);
-    std::iota(bits.begin(), bits.end(), 0);
-    const DenseTensor x = DenseTensor::Borrow(bits.data(), half, {1 << 16});
-    const auto cast = [&](const DenseTensor& from, DataType to, double alpha) {
-      const TransformOptions options{.src = "W", .dst = "W", .alpha = {alpha}, .dtype = to};
-      DenseTensor actual = Run(from, options);
-      DenseTensor expected = RandomTensor(to, from.dims());
-      ReferenceTransform(from, options, actual, &expected);
-      EXPECT_TRUE(SameBits(actual, expected)) << from.dtype() << " to " << to << " by " << alpha;
-      return actual;
-    };
-    const DenseTensor wide = cast(x, FLOAT32, 1);
-    for (const double alpha : {1.0, 1.5, 0.3}) cast(wide, half, alpha);
-  }
-}
+TEST_P(TransformSuite, WidensAndNarrowsEverySixteenBitPattern) { ExpectRightSixteenBitCasts("W"); }
 
 TEST_P(TransformSuite, MatchesTheReferenceOnRandomLayouts) {
   std::mt19937_64 random(2025);

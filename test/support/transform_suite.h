@@ -23,6 +23,8 @@ class TransformSuite : public TransposeSuite {
 
   // Checks the result in a dirty output, and that every byte around it is untouched.
   void ExpectRight(const TransformCase& test, DataType from, DataType to) const;
+  // Every float16 and bfloat16 to float32 and back, in the layout of the one letter `axis`.
+  void ExpectRightSixteenBitCasts(const std::string& axis) const;
 
   // Transforms a dense host tensor into a new one.
   DenseTensor Run(const DenseTensor& host, const TransformOptions& options) const;

@@ -14,7 +14,7 @@
 #include "phi/kernels/cpu/convert/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace phi::inline v1::cpu::HWY_NAMESPACE {
+namespace phi::inline v1::cpu::convert::HWY_NAMESPACE {
 namespace {
 
 // Rows of less than a vector go through `convert` one at a time, in buffers that hold one.
@@ -151,11 +151,11 @@ void Add(DataType work, void* sum, const void* term, int64_t count) {
 }
 
 }  // namespace
-}  // namespace phi::inline v1::cpu::HWY_NAMESPACE
+}  // namespace phi::inline v1::cpu::convert::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace phi::inline v1::cpu {
+namespace phi::inline v1::cpu::convert {
 
 HWY_EXPORT(Find);
 HWY_EXPORT(Add);
@@ -171,5 +171,5 @@ void AddInPlace(DataType work, void* sum, const void* term, int64_t count) {
 
 void FenceStreamedRows() { hwy::FlushStream(); }
 
-}  // namespace phi::inline v1::cpu
+}  // namespace phi::inline v1::cpu::convert
 #endif

@@ -5,7 +5,7 @@
 
 #include "phi/core/data_type.h"
 
-namespace phi::inline v1::cpu {
+namespace phi::inline v1::cpu::convert {
 
 // The most lanes that a loop here takes at once. Shorter rows are right, but slow.
 inline constexpr int64_t kMaxLanes = 16;
@@ -49,4 +49,4 @@ void FenceStreamedRows();
 // sum[i] += term[i]. Both are of the dtype `work`, and hold `count` rounded up to kMaxLanes.
 void AddInPlace(DataType work, void* sum, const void* term, int64_t count);
 
-}  // namespace phi::inline v1::cpu
+}  // namespace phi::inline v1::cpu::convert

@@ -13,9 +13,53 @@
 #include <type_traits>
 
 HWY_BEFORE_NAMESPACE();
-namespace phi::inline v1::cpu::HWY_NAMESPACE {
+namespace phi::inline v1::cpu::convert::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
+
+// Where the processor converts no float16, Highway's stand-in knows neither infinity nor NaN.
+inline constexpr bool kConvertsHalves = (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2) ||
+                                        (HWY_ARCH_ARM_A64 && (HWY_TARGET & HWY_ALL_NEON) != 0);
+
+// float16 or bfloat16 to float.
+template <class DF, class V>
+HWY_INLINE hn::Vec<DF> FromSixteenBits(DF df, V stored) {
+  if constexpr (kConvertsHalves || std::is_same_v<hn::TFromV<V>, hwy::bfloat16_t>) {
+    return hn::PromoteTo(df, stored);
+  } else {
+    const hn::RebindToSigned<DF> di;
+    const auto bits = hn::PromoteTo(di, hn::BitCast(hn::Rebind<uint16_t, DF>(), stored));
+    const auto size = hn::And(bits, hn::Set(di, 0x7FFF));
+    const auto rebias = hn::IfThenElse(hn::Lt(size, hn::Set(di, 0x7C00)), hn::Set(di, 112 << 23),
+                                       hn::Set(di, 224 << 23));
+    const auto normal = hn::Add(hn::ShiftLeft<13>(size), rebias);
+    const auto denormal = hn::BitCast(di, hn::Mul(hn::ConvertTo(df, size), hn::Set(df, 0x1p-24F)));
+    const auto wide = hn::IfThenElse(hn::Lt(size, hn::Set(di, 0x400)), denormal, normal);
+    return hn::BitCast(df, hn::Or(wide, hn::ShiftLeft<16>(hn::Xor(bits, size))));
+  }
+}
+
+template <typename T, class V>
+HWY_INLINE auto ToSixteenBits(V value) {
+  const hn::DFromV<V> df;
+  const hn::Rebind<T, decltype(df)> stored;
+  if constexpr (kConvertsHalves || std::is_same_v<T, hwy::bfloat16_t>) {
+    return hn::DemoteTo(stored, value);
+  } else {
+    const hn::RebindToSigned<decltype(df)> di;
+    const auto size = hn::Min(hn::Abs(value), hn::Set(df, 0x1p16F));
+    const auto bits = hn::BitCast(di, size);
+    const auto odd = hn::And(hn::ShiftRight<13>(bits), hn::Set(di, 1));
+    const auto normal =
+        hn::ShiftRight<13>(hn::Add(hn::Add(bits, odd), hn::Set(di, 0xFFF - (112 << 23))));
+    const auto denormal = hn::NearestInt(hn::Mul(size, hn::Set(df, 0x1p24F)));
+    auto half = hn::IfThenElse(hn::Lt(bits, hn::Set(di, 113 << 23)), denormal, normal);
+    half = hn::IfThenElse(hn::RebindMask(di, hn::IsNaN(value)), hn::Set(di, 0x7E00), half);
+    const auto sign = hn::And(hn::ShiftRight<16>(hn::BitCast(di, value)), hn::Set(di, 0x8000));
+    return hn::BitCast(stored,
+                       hn::DemoteTo(hn::RebindToUnsigned<decltype(stored)>(), hn::Or(half, sign)));
+  }
+}
 
 // Exact, for every dtype that is sent to lanes of D.
 template <typename T, class D>
@@ -25,10 +69,12 @@ HWY_INLINE hn::Vec<D> LoadWidened(D d, const T* from) {
   const auto stored = hn::LoadU(hn::Rebind<T, D>(), from);
   if constexpr (std::is_same_v<T, Work>) {
     return stored;
-  } else if constexpr (sizeof(T) == 4 || (sizeof(T) == 2 && sizeof(Work) == 4)) {
+  } else if constexpr (sizeof(T) == 4) {
     return hn::PromoteTo(d, stored);
+  } else if constexpr (sizeof(T) == 2 && sizeof(Work) == 4) {
+    return FromSixteenBits(d, stored);
   } else if constexpr (sizeof(T) == 2) {
-    return hn::PromoteTo(d, hn::PromoteTo(hn::Rebind<float, D>(), stored));
+    return hn::PromoteTo(d, FromSixteenBits(hn::Rebind<float, D>(), stored));
   } else if constexpr (sizeof(Work) == 4) {
     return hn::ConvertTo(d, hn::PromoteTo(di, stored));
   } else {
@@ -82,13 +128,15 @@ HWY_INLINE auto Narrow(D d, hn::Vec<D> value) {
   } else if constexpr (std::is_integral_v<T>) {
     return RoundToInteger<T>(d, value);
   } else if constexpr (sizeof(T) == 2 && sizeof(Work) == 8) {
-    return hn::DemoteTo(hn::Rebind<T, D>(), RoundToOdd(d, value));
+    return ToSixteenBits<T>(RoundToOdd(d, value));
+  } else if constexpr (sizeof(T) == 2) {
+    return ToSixteenBits<T>(value);
   } else {
     return hn::DemoteTo(hn::Rebind<T, D>(), value);
   }
 }
 
-}  // namespace phi::inline v1::cpu::HWY_NAMESPACE
+}  // namespace phi::inline v1::cpu::convert::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

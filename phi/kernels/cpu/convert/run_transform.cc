@@ -10,6 +10,8 @@
 namespace phi::inline v1::cpu {
 namespace {
 
+using convert::TiledMove;
+
 constexpr size_t kCachedPlans = 128;
 // A transform of more moves is planned one move at a time, on each call: that bounds its memory.
 constexpr size_t kMaxPlannedMoves = 32;
@@ -21,7 +23,7 @@ class TransformPlan {
     VLOG(4) << "transform " << transform.spec.src << " to " << transform.spec.dst << ":\n"
             << steps_;
     if (!is_small()) return;
-    for (const TransformMove& move : steps_.moves) tiled_.push_back(Tile(move, transform));
+    for (const TransformMove& move : steps_.moves) tiled_.push_back(PlanTiles(move, transform));
   }
 
   bool is_small() const { return steps_.moves.size() + steps_.fills.size() <= kMaxPlannedMoves; }
@@ -31,7 +33,7 @@ class TransformPlan {
     void* dst = transform.out.data();
     for (size_t index = 0; index < steps_.moves.size(); ++index) {
       const TransformMove& move = steps_.moves[index];
-      const auto made_now = is_small() ? nullptr : Tile(move, transform);
+      const auto made_now = is_small() ? nullptr : PlanTiles(move, transform);
       if (const TiledMove* tiled = is_small() ? tiled_[index].get() : made_now.get()) {
         tiled->Run(dev_ctx, transform.spec.arithmetic, src, dst);
       } else {
@@ -43,8 +45,8 @@ class TransformPlan {
 
  private:
   // Null for a plain move.
-  static std::unique_ptr<TiledMove> Tile(const TransformMove& move,
-                                         const BoundTransform& transform) {
+  static std::unique_ptr<TiledMove> PlanTiles(const TransformMove& move,
+                                              const BoundTransform& transform) {
     const bool pads = std::ranges::any_of(move.axes, &TransformAxis::padding);
     if (!pads && !transform.spec.arithmetic) return nullptr;
     return std::make_unique<TiledMove>(move, transform);

@@ -6,7 +6,7 @@
 #include "phi/core/integer_math.h"
 #include "phi/kernels/cpu/convert/convert_rows.h"
 
-namespace phi::inline v1::cpu {
+namespace phi::inline v1::cpu::convert {
 namespace {
 
 using Values = std::vector<int64_t>;  // One for each axis of a tiling.
@@ -146,8 +146,8 @@ TileGeometry::TileGeometry(const Tiling& tiling, Widths widths, bool reads_dst)
   }
 }
 
-Tile TileGeometry::At(int64_t index) const {
-  Tile tile{shapes_.data(), src_offset_, dst_offset_, 0, 0};
+PlacedTile TileGeometry::At(int64_t index) const {
+  PlacedTile tile{shapes_.data(), src_offset_, dst_offset_, 0, 0};
   for (const GridAxis& axis : grid_) {
     const int64_t position = index % axis.count;
     index /= axis.count;
@@ -160,4 +160,4 @@ Tile TileGeometry::At(int64_t index) const {
   return tile;
 }
 
-}  // namespace phi::inline v1::cpu
+}  // namespace phi::inline v1::cpu::convert

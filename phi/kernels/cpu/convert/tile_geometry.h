@@ -7,7 +7,7 @@
 #include "phi/kernels/cpu/convert/tiling.h"
 #include "phi/kernels/cpu/move/run_move.h"
 
-namespace phi::inline v1::cpu {
+namespace phi::inline v1::cpu::convert {
 
 // The bytes of one element at each step. A move that only pads has no arithmetic, and `work` 0.
 struct Widths {
@@ -29,7 +29,7 @@ struct TileShape {
   std::optional<TileMove> scatter;
 };
 
-struct Tile {
+struct PlacedTile {
   const TileShape* shape;
   int64_t src_offset;
   int64_t dst_offset;
@@ -43,7 +43,7 @@ class TileGeometry {
   TileGeometry(const Tiling& tiling, Widths widths, bool reads_dst);
 
   int64_t tiles() const { return tiles_; }
-  Tile At(int64_t index) const;
+  PlacedTile At(int64_t index) const;
 
   // The channel whose coefficient each entry of the table holds, and Coefficients::period.
   const std::vector<int>& table_channels() const { return table_channels_; }
@@ -82,4 +82,4 @@ class TileGeometry {
   Buffers buffers_;
 };
 
-}  // namespace phi::inline v1::cpu
+}  // namespace phi::inline v1::cpu::convert

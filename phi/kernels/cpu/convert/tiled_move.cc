@@ -7,7 +7,7 @@
 #include "phi/backends/cpu/cpu_info.h"
 #include "phi/core/integer_math.h"
 
-namespace phi::inline v1::cpu {
+namespace phi::inline v1::cpu::convert {
 namespace {
 
 // With less to read and write, waking a thread costs more than it saves.
@@ -87,7 +87,7 @@ void TiledMove::Convert(const Call& call, RowJob job, const TileShape& shape,
   narrow_(job);
 }
 
-void TiledMove::RunTile(const Call& call, const Tile& tile, std::byte* scratch) const {
+void TiledMove::RunTile(const Call& call, const PlacedTile& tile, std::byte* scratch) const {
   const TileShape& shape = *tile.shape;
   const std::byte* src = call.src + tile.src_offset;
   std::byte* dst = call.dst + tile.dst_offset;
@@ -145,4 +145,4 @@ void TiledMove::Run(const CPUContext& dev_ctx, const std::optional<Arithmetic>& 
   dev_ctx.ParallelFor(tasks, run_tiles, static_cast<int>(workers));
 }
 
-}  // namespace phi::inline v1::cpu
+}  // namespace phi::inline v1::cpu::convert

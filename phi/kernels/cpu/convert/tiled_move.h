@@ -3,7 +3,7 @@
 #include "phi/kernels/cpu/convert/convert_rows.h"
 #include "phi/kernels/cpu/convert/tile_geometry.h"
 
-namespace phi::inline v1::cpu {
+namespace phi::inline v1::cpu::convert {
 
 // The plan of one move that has arithmetic or padding. It holds no coefficient, so it serves every
 // transform with the same GeometryKey.
@@ -17,7 +17,7 @@ class TiledMove {
  private:
   struct Call;
 
-  void RunTile(const Call& call, const Tile& tile, std::byte* scratch) const;
+  void RunTile(const Call& call, const PlacedTile& tile, std::byte* scratch) const;
   void Convert(const Call& call, RowJob job, const TileShape& shape, std::byte* work) const;
 
   DataType work_ = DataType::UNDEFINED;  // What the arithmetic computes in, if there is any.
@@ -32,4 +32,4 @@ class TiledMove {
   ConvertRowsFunction narrow_ = nullptr;
 };
 
-}  // namespace phi::inline v1::cpu
+}  // namespace phi::inline v1::cpu::convert

@@ -6,7 +6,7 @@
 
 #include "phi/kernels/cpu/convert/convert_rows.h"
 
-namespace phi::inline v1::cpu {
+namespace phi::inline v1::cpu::convert {
 namespace {
 
 // A tile starts small enough for the first cache, and grows into the second only to get runs that
@@ -141,4 +141,4 @@ std::ostream& operator<<(std::ostream& os, const Tiling& tiling) {
             << (tiling.scatters ? ", scattered" : "");
 }
 
-}  // namespace phi::inline v1::cpu
+}  // namespace phi::inline v1::cpu::convert

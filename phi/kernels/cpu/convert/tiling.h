@@ -15,7 +15,7 @@
 // padding keeps the padded axis outermost in its tile: rows of zeros follow the data, and one
 // scatter writes whole blocks.
 
-namespace phi::inline v1::cpu {
+namespace phi::inline v1::cpu::convert {
 
 struct TiledAxis : TransformAxis {
   int64_t tile;  // The indices in a full tile. At most two axes are cut: 1 < tile < extent.
@@ -37,4 +37,4 @@ Tiling ChooseTiling(const TransformMove& move, int64_t src_width, int64_t dst_wi
 
 std::ostream& operator<<(std::ostream& os, const Tiling& tiling);
 
-}  // namespace phi::inline v1::cpu
+}  // namespace phi::inline v1::cpu::convert
