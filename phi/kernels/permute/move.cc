@@ -9,19 +9,14 @@
 namespace phi::inline v1 {
 namespace {
 
-// Addresses from `begin` up to `end`.
-struct Reach {
-  uintptr_t begin;
-  uintptr_t end;
-};
-
-Reach ReachOf(const Move& move, const void* base, int64_t offset, int64_t MoveAxis::* stride) {
-  const uintptr_t first = reinterpret_cast<uintptr_t>(base) + offset;
-  Reach reach{first, first + move.width};
+ByteRange RangeOf(const Move& move, int64_t offset, int64_t MoveAxis::* stride) {
+  ByteRange range{offset, offset + move.width};
   for (const MoveAxis& axis : move.axes) {
-    (axis.*stride < 0 ? reach.begin : reach.end) += axis.*stride * (axis.extent - 1);
+    const int64_t reach = axis.*stride * (axis.extent - 1);
+    range.begin += std::min<int64_t>(reach, 0);
+    range.end += std::max<int64_t>(reach, 0);
   }
-  return reach;
+  return range;
 }
 
 // Lists the targets of axes that interleave, which no rule on strides alone can judge.
@@ -47,6 +42,12 @@ int64_t Move::elements() const {
   int64_t count = 1;
   for (const MoveAxis& axis : axes) count *= axis.extent;
   return count;
+}
+
+ByteRange Move::SourceRange() const { return RangeOf(*this, src_offset, &MoveAxis::src_stride); }
+
+ByteRange Move::DestinationRange() const {
+  return RangeOf(*this, dst_offset, &MoveAxis::dst_stride);
 }
 
 size_t Move::Hash() const {
@@ -153,9 +154,11 @@ void CheckDistinctTargets(const Move& move) {
 }
 
 bool SpansOverlap(const Move& move, const void* src, const void* dst) {
-  const Reach read = ReachOf(move, src, move.src_offset, &MoveAxis::src_stride);
-  const Reach written = ReachOf(move, dst, move.dst_offset, &MoveAxis::dst_stride);
-  return read.begin < written.end && written.begin < read.end;
+  const ByteRange read = move.SourceRange();
+  const ByteRange written = move.DestinationRange();
+  const auto distance =
+      static_cast<int64_t>(reinterpret_cast<uintptr_t>(dst) - reinterpret_cast<uintptr_t>(src));
+  return read.begin - written.end < distance && distance < read.end - written.begin;
 }
 
 BufferedMove ThroughBuffer(const Move& move) {

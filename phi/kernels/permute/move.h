@@ -18,6 +18,12 @@ struct MoveAxis {
   friend bool operator==(const MoveAxis& a, const MoveAxis& b) = default;
 };
 
+// Offsets from a buffer's pointer.
+struct ByteRange {
+  int64_t begin;
+  int64_t end;
+};
+
 // A strided copy, on no particular device: for each index, `width` bytes go from
 // src + src_offset + Σ index·src_stride to dst + dst_offset + Σ index·dst_stride.
 // Every operation that only rearranges bytes lowers to this.
@@ -29,6 +35,9 @@ struct PHI_API Move {
 
   int64_t elements() const;
   int64_t bytes() const { return elements() * width; }
+  // The bytes that the elements lie in.
+  ByteRange SourceRange() const;
+  ByteRange DestinationRange() const;
   size_t Hash() const;
   // Walks `axis` from its other end. The same bytes go to the same places.
   void Reverse(MoveAxis* axis);

@@ -72,11 +72,11 @@ class MovePlanTest : public testing::TestWithParam<int64_t> {
               static_cast<std::byte*>(expected.data()) + move.dst_offset);
     std::string plans;
     for (const cpu::CacheSizes& caches : {kRoomy, kStreaming, kTinyStreaming}) {
-      const cpu::MovePlan plan(move, caches);
+      const auto plan = cpu::MovePlan::For(move, caches);
       DenseTensor dst = RandomTensor(DataType::UINT8, expected.dims(), 2);
-      plan.Run(CPUContext(), src.data(), dst.data());
-      plans += plan.Describe(2);
-      EXPECT_TRUE(SameBits(dst, expected)) << plan.Describe(2);
+      plan->Run(CPUContext(), src.data(), dst.data());
+      plans += plan->Describe(CPUContext());
+      EXPECT_TRUE(SameBits(dst, expected)) << plan->Describe(CPUContext());
     }
     return plans;
   }

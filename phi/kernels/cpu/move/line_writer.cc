@@ -44,51 +44,61 @@ void WriteTails(const std::byte* tails, std::span<std::byte*> ends) {
     WriteTail(tails + slot * kCacheLine, ends[slot]);
 }
 
-void WriteRuns(std::span<const Offsets> runs, int64_t bytes, const std::byte* src, std::byte* dst,
-               std::byte* tail, std::byte** end, Lookahead ahead) {
-  constexpr int64_t kBytesPerStep = 4 * kCacheLine;
+void WriteRuns(const LineWriter::Job& job, Slice slice, std::byte* all_tails,
+               std::byte** all_ends) {
   const Tag d;
-  ahead.SpreadOver(runs.size() * std::max<int64_t>(bytes / kBytesPerStep, 1));
-  for (const Offsets run : runs) {
-    const std::byte* from = src + run.src;
-    std::byte* to = dst + run.dst;
+  const std::byte* const src = job.src;
+  std::byte* const dst = job.dst;
+  std::byte* const tails = all_tails + job.first_slot * kCacheLine;
+  std::byte** const ends = all_ends + job.first_slot;
+  const std::byte* const src_ahead = job.src_ahead;
+  const std::span<const int64_t> lines = slice.Of(*job.lines_ahead);
+  auto line = lines.begin();
+  const auto prefetch = [&]() HWY_ATTR {
+    constexpr int kIntoLevel2 = 2;
+    if (line != lines.end()) __builtin_prefetch(src_ahead + *line++, 0, kIntoLevel2);
+  };
+
+  for (const LineWriter::Run& run : slice.Of(*job.runs)) {
+    const int64_t bytes = run.bytes;
+    const std::byte* from = src + run.at.src;
+    std::byte* to = dst + run.at.dst;
+    std::byte* tail = tails + run.slot * kCacheLine;
     const int64_t past = PastLine(to);
-    int64_t done = 0;
-    ahead.Step();
-    if (past != 0) {
-      done = kCacheLine - past;
-      if (*end == to) {
-        *end = nullptr;
-        HWY_UNROLL(4)
-        for (int64_t at = 0; at < kCacheLine; at += kVectorBytes) {
-          const auto waiting = hn::Lt(hn::Iota(d, at), hn::Set(d, static_cast<int8_t>(past)));
-          Stream(hn::IfThenElse(waiting, Load(tail + at), Load(from - past + at)), to - past + at);
-        }
-      } else {
-        CopyPartOfLine(from, to, done);
-      }
-    }
-    for (int64_t next_step = kBytesPerStep; done + kCacheLine <= bytes; done += kCacheLine) {
-      if (done >= next_step) {
-        ahead.Step();
-        next_step += kBytesPerStep;
-      }
-      HWY_UNROLL(4)
-      for (int64_t at = done; at < done + kCacheLine; at += kVectorBytes) {
-        Stream(Load(from + at), to + at);
-      }
-    }
-    if (done != bytes) {
-      WriteTail(tail, *end);
-      *end = to + bytes;
+    int64_t done = past == 0 ? 0 : kCacheLine - past;
+    if (past != 0 && ends[run.slot] == to && from - job.readable_begin >= past) {
+      ends[run.slot] = nullptr;
+      prefetch();
       HWY_UNROLL(4)
       for (int64_t at = 0; at < kCacheLine; at += kVectorBytes) {
-        hn::Store(Load(from + done + at), d, reinterpret_cast<int8_t*>(tail + at));
+        const auto waiting = hn::Lt(hn::Iota(d, at), hn::Set(d, static_cast<int8_t>(past)));
+        Stream(hn::IfThenElse(waiting, Load(tail + at), Load(from - past + at)), to - past + at);
+      }
+    } else if (past != 0) {
+      CopyPartOfLine(from, to, done);
+    }
+
+    for (; done + kCacheLine <= bytes; done += kCacheLine) {
+      prefetch();
+      HWY_UNROLL(4)
+      for (int64_t at = 0; at < kCacheLine; at += kVectorBytes) {
+        Stream(Load(from + done + at), to + done + at);
       }
     }
-    tail += kCacheLine;
-    ++end;
+
+    if (done == bytes) continue;
+    if (job.readable_end - (from + done) < kCacheLine) {
+      std::memcpy(to + done, from + done, bytes - done);
+      continue;
+    }
+    WriteTail(tail, ends[run.slot]);
+    ends[run.slot] = to + bytes;
+    HWY_UNROLL(4)
+    for (int64_t at = 0; at < kCacheLine; at += kVectorBytes) {
+      hn::Store(Load(from + done + at), d, reinterpret_cast<int8_t*>(tail + at));
+    }
   }
+  while (line != lines.end()) prefetch();
 }
 
 }  // namespace
@@ -103,10 +113,8 @@ HWY_EXPORT(WriteTails);
 
 void LineWriter::Clear() const { std::ranges::fill(ends_, nullptr); }
 
-void LineWriter::Write(std::span<const Offsets> runs, int64_t bytes, const std::byte* src,
-                       std::byte* dst, int64_t first_slot, Lookahead ahead) const {
-  HWY_DYNAMIC_DISPATCH(WriteRuns)
-  (runs, bytes, src, dst, tails_ + first_slot * kCacheLine, &ends_[first_slot], ahead);
+void LineWriter::Write(const Job& job, Slice slice) const {
+  HWY_DYNAMIC_DISPATCH(WriteRuns)(job, slice, tails_, ends_.data());
 }
 
 void LineWriter::Fence() { hwy::FlushStream(); }

@@ -14,6 +14,12 @@ namespace phi::inline v1::cpu {
 // Any order of runs is right; the planner's order makes most of them continue.
 class LineWriter {
  public:
+  struct Run {
+    Offsets at;
+    int32_t bytes;  // At least a line.
+    int32_t slot;
+  };
+
   static constexpr int64_t kBytesPerSlot = kCacheLine + sizeof(std::byte*);
 
   // `memory` is aligned to a line, holds kBytesPerSlot for each slot, and lives on between writers.
@@ -22,10 +28,22 @@ class LineWriter {
 
   void Clear() const;
 
-  // Copies each run of `bytes`, at least a line, through the slots from `first_slot` on. The line
-  // before each source run and the line after it must be readable.
-  void Write(std::span<const Offsets> runs, int64_t bytes, const std::byte* src, std::byte* dst,
-             int64_t first_slot, Lookahead ahead) const;
+  // The runs of one tile, and the source of a later one.
+  struct Job {
+    const std::vector<Run>* runs;
+    const std::byte* src;
+    std::byte* dst;
+    int64_t first_slot;
+    // One of these lines is prefetched for each that is written, which keeps reads and writes
+    // level. All at once, the prefetches would stall.
+    const std::vector<int64_t>* lines_ahead;
+    const std::byte* src_ahead;
+    // Up to a line around each run is read, but nothing outside this.
+    const std::byte* readable_begin;
+    const std::byte* readable_end;
+  };
+
+  void Write(const Job& job, Slice slice) const;
 
   // Orders this thread's writes before whatever it does next.
   static void Fence();

@@ -20,7 +20,7 @@ struct RowLoop {
   int64_t width;
 };
 
-using RowFunction = void (*)(const RowLoop&, const std::byte*, std::byte*, Lookahead);
+using RowFunction = void (*)(const RowLoop&, const std::byte*, std::byte*, Slice);
 
 }  // namespace phi::inline v1::cpu
 #endif
@@ -49,19 +49,16 @@ HWY_INLINE void CopyPiece(const std::byte* src, std::byte* dst) {
 enum class Pieces { kOne, kTwo, kMany };
 
 template <size_t kPiece, Pieces kPieces>
-void CopyRows(const RowLoop& loop, const std::byte* src, std::byte* dst, Lookahead ahead) {
+void CopyRows(const RowLoop& loop, const std::byte* src, std::byte* dst, Slice slice) {
   const MoveAxis inner = loop.inner;
   const int64_t last = loop.width - kPiece;
-  ahead.SpreadOver(loop.steps.size() * (kPieces == Pieces::kMany ? inner.extent : 1));
-  for (const Offsets step : loop.steps) {
-    if constexpr (kPieces != Pieces::kMany) ahead.Step();
+  for (const Offsets step : slice.Of(loop.steps)) {
     HWY_UNROLL(2)
     for (int64_t i = 0; i < inner.extent; ++i) {
       const std::byte* from = src + step.src + i * inner.src_stride;
       std::byte* to = dst + step.dst + i * inner.dst_stride;
       CopyPiece<kPiece>(from, to);
       if constexpr (kPieces == Pieces::kMany) {
-        ahead.Step();
         // Stores that straddle two lines cost double, so the middle ones are aligned.
         int64_t at = kPiece - reinterpret_cast<uintptr_t>(to) % kPiece;
         for (; at < last; at += kPiece) CopyPiece<kPiece>(from + at, to + at);
@@ -104,8 +101,8 @@ class RowTile final : public Tile {
   explicit RowTile(RowLoop loop)
       : loop_(std::move(loop)), function_(HWY_DYNAMIC_DISPATCH(RowFunctionFor)(loop_.width)) {}
 
-  void Run(const std::byte* src, std::byte* dst, Lookahead ahead) const override {
-    function_(loop_, src, dst, ahead);
+  void Run(const std::byte* src, std::byte* dst, Slice slice) const override {
+    function_(loop_, src, dst, slice);
   }
   std::string Describe() const override { return Format("copies of %d bytes", loop_.width); }
 

@@ -15,7 +15,7 @@ PHI_API void RunMove(const CPUContext& dev_ctx, const Move& move, const void* sr
 // The plan that RunMove would use, as text.
 PHI_API std::string ExplainMove(const CPUContext& dev_ctx, const Move& move);
 
-class MovePlan;
+class DirectPlan;
 
 // A small move that a kernel repeats on tiles that stay in the cache. It is planned once, and runs
 // on the calling thread with no look-up, check or scratch memory. The buffers must not overlap.
@@ -25,7 +25,7 @@ class PHI_API TileMove {
   void operator()(const void* src, void* dst) const;
 
  private:
-  std::shared_ptr<const MovePlan> plan_;
+  std::shared_ptr<const DirectPlan> plan_;
 };
 
 }  // namespace phi::inline v1::cpu

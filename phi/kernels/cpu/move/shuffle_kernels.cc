@@ -32,15 +32,13 @@ HWY_INLINE hn::Vec<D> Pick(D d, const std::byte* window, hn::Vec<D> positions) {
 
 // kWindows is 0 where the count is only known at run time.
 template <typename Lane, int kBytes, int kWindows>
-void Shuffle(const ShuffleLoop& loop, const std::byte* src, std::byte* dst, Lookahead ahead) {
+void Shuffle(const ShuffleLoop& loop, const std::byte* src, std::byte* dst, Slice slice) {
   const hn::FixedTag<Lane, kBytes / sizeof(Lane)> d;
   const hn::FixedTag<uint8_t, kBytes> bytes;
   const int windows = kWindows > 0 ? kWindows : loop.windows;
   const std::span<const ShuffleLoop::Lanes> pattern = loop.lanes;
   const int64_t* const first_offsets = loop.offsets.data();
-  ahead.SpreadOver(loop.steps.size());
-  for (const Offsets step : loop.steps) {
-    ahead.Step();
+  for (const Offsets step : slice.Of(loop.steps)) {
     const std::byte* from = src + step.src;
     const int64_t* offsets = first_offsets;
     for (const ShuffleLoop::Lanes& lanes : pattern) {

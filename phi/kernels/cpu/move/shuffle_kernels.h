@@ -24,7 +24,7 @@ struct ShuffleLoop {
 };
 
 struct ShuffleKernelInfo {
-  using Function = void (*)(const ShuffleLoop&, const std::byte*, std::byte*, Lookahead);
+  using Function = void (*)(const ShuffleLoop&, const std::byte*, std::byte*, Slice);
   static constexpr int kUnrolledWindows = 4;
 
   int lane_bytes;

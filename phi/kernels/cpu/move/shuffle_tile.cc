@@ -118,8 +118,8 @@ class ShuffleTile final : public Tile {
                       : kernel.any_windows),
         vector_bytes_(kernel.vector_bytes) {}
 
-  void Run(const std::byte* src, std::byte* dst, Lookahead ahead) const override {
-    function_(loop_, src, dst, ahead);
+  void Run(const std::byte* src, std::byte* dst, Slice slice) const override {
+    function_(loop_, src, dst, slice);
   }
 
   std::string Describe() const override {

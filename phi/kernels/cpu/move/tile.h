@@ -21,31 +21,16 @@ struct Offsets {
 // The position of every index of `axes`, the last axis fastest.
 std::vector<Offsets> ListOffsets(std::span<const MoveAxis> axes, Offsets first = {});
 
-// Cache lines to prefetch while other work goes on. Spread over that work, a few at each step,
-// they keep the memory busy; all at once, they would stall it.
-class Lookahead {
- public:
-  Lookahead() = default;
-  Lookahead(const std::byte* base, std::span<const int64_t> lines)
-      : base_(base), next_(lines.data()), end_(lines.data() + lines.size()) {}
-
-  void SpreadOver(size_t steps) {
-    if (next_ != end_) per_step_ = (end_ - next_ + steps - 1) / steps;
+// One of 2^shift even parts of a list of work. The default is all of it.
+struct Slice {
+  template <typename T>
+  std::span<const T> Of(const std::vector<T>& list) const {
+    return {list.data() + (list.size() * index >> shift),
+            list.data() + (list.size() * (index + 1) >> shift)};
   }
 
-  void Step() {
-    if (next_ == end_) return;
-    const int64_t* stop = next_ + std::min<size_t>(per_step_, end_ - next_);
-    for (; next_ != stop; ++next_) __builtin_prefetch(base_ + *next_, 0, kIntoLevel2);
-  }
-
- private:
-  static constexpr int kIntoLevel2 = 2;
-
-  const std::byte* base_ = nullptr;
-  const int64_t* next_ = nullptr;
-  const int64_t* end_ = nullptr;
-  size_t per_step_ = 0;
+  uint32_t index = 0;
+  uint32_t shift = 0;
 };
 
 // A move of a few KiB, compiled to offset tables and one vector loop. It reads nothing outside the
@@ -53,7 +38,7 @@ class Lookahead {
 class Tile {
  public:
   virtual ~Tile() = default;
-  virtual void Run(const std::byte* src, std::byte* dst, Lookahead ahead) const = 0;
+  virtual void Run(const std::byte* src, std::byte* dst, Slice slice) const = 0;
   virtual std::string Describe() const = 0;
 };
 

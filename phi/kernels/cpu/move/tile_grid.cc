@@ -1,22 +1,33 @@
 #include "phi/kernels/cpu/move/tile_grid.h"
 
+#include <cmath>
+
 #include "phi/core/integer_math.h"
-#include "phi/kernels/cpu/move/tiling.h"
 
 namespace phi::inline v1::cpu {
 
-TileGrid::TileGrid(const Move& move, const DDim& tile, int64_t longest_sweep)
-    : tile_(tile), origin_{move.src_offset, move.dst_offset} {
-  const auto is_cut = [&](int axis) { return tile[axis] < move.axes[axis].extent; };
-  const AxisVector<int> src_order = SourceOrder(move);
+TileGrid::TileGrid(const Move& normal, const TileGoal& goal, int64_t runs_per_sweep)
+    : move_(normal) {
+  // An element too wide for a tile becomes an axis of bytes, which can be cut.
+  if (move_.width > goal.bytes / 4) {
+    move_.axes.push_back({move_.width, 1, 1});
+    move_.width = 1;
+  }
+  tile_ = ChooseTile(move_, goal);
+  const Move first = Shape(0);
+  const int64_t runs_per_tile = first.bytes() / DestinationRun(first).bytes;
+  const int64_t longest_sweep = std::max<int64_t>(runs_per_sweep / runs_per_tile, 1);
+
+  const auto is_cut = [&](int axis) { return tile_[axis] < move_.axes[axis].extent; };
+  const AxisVector<int> src_order = SourceOrder(move_);
   const int* swept_axis = std::ranges::find_if(src_order, is_cut);
 
   loops_.push_back({1, {}});
-  for (int axis = move.axes.size() - 1; axis >= 0; --axis) {
+  for (int axis = move_.axes.size() - 1; axis >= 0; --axis) {
     if (!is_cut(axis)) continue;
-    const auto [extent, src_stride, dst_stride] = move.axes[axis];
-    Loop loop{extent / tile[axis], {tile[axis] * src_stride, tile[axis] * dst_stride}};
-    if (extent % tile[axis] != 0) uneven_.push_back({axis, loops_.size(), loop.count});
+    const auto [extent, src_stride, dst_stride] = move_.axes[axis];
+    Loop loop{extent / tile_[axis], {tile_[axis] * src_stride, tile_[axis] * dst_stride}};
+    if (extent % tile_[axis] != 0) uneven_.push_back({axis, loops_.size(), loop.count});
     // The destination's innermost loop follows the source without any help.
     if (axis == *swept_axis && loops_.size() > 1) {
       swept_loop_ = loops_.size();
@@ -26,24 +37,33 @@ TileGrid::TileGrid(const Move& move, const DDim& tile, int64_t longest_sweep)
       loop = {CeilDiv(loop.count, length), {length * loop.step.src, length * loop.step.dst}};
     }
     loops_.push_back(loop);
+    surplus_ = static_cast<double>(extent * dst_stride) / loop.step.dst - loop.count;
   }
   for (const Loop& loop : loops_) size_ *= loop.count;
 }
 
-Move TileGrid::Shape(const Move& move, int shape) const {
+int64_t TileGrid::Split(int64_t part, int64_t parts) const {
+  if (part == parts) return size_;
+  const auto passes = static_cast<double>(loops_.back().count);
+  double done = (passes + surplus_) * part / parts;
+  if (done > passes - 1) done = passes - 1 + (done - passes + 1) / (1 + surplus_);
+  return std::llround(done / passes * size_);
+}
+
+Move TileGrid::Shape(int shape) const {
   Move part;
-  part.width = move.width;
-  part.axes = move.axes;
+  part.width = move_.width;
+  part.axes = move_.axes;
   for (int axis = 0; axis < part.axes.size(); ++axis) part.axes[axis].extent = tile_[axis];
   for (int bit = 0; bit < uneven_.size(); ++bit) {
     const int axis = uneven_[bit].axis;
-    if ((shape >> bit & 1) != 0) part.axes[axis].extent += move.axes[axis].extent % tile_[axis];
+    if ((shape >> bit & 1) != 0) part.axes[axis].extent += move_.axes[axis].extent % tile_[axis];
   }
   return part;
 }
 
 TileGrid::Cursor::Cursor(const TileGrid& grid, int64_t begin, int64_t end)
-    : grid_(grid), at_(grid.origin_), left_(end - begin) {
+    : grid_(grid), at_{grid.move_.src_offset, grid.move_.dst_offset}, left_(end - begin) {
   for (const Loop& loop : grid.loops_) {
     indices_.push_back(begin % loop.count);
     begin /= loop.count;

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "phi/kernels/cpu/move/tile.h"
+#include "phi/kernels/cpu/move/tiling.h"
 
 namespace phi::inline v1::cpu {
 
@@ -10,16 +11,18 @@ namespace phi::inline v1::cpu {
 // one innermost loop, the sweep, which may follow the source for some tiles at a time.
 class TileGrid {
  public:
-  // `longest_sweep` counts tiles; 1 leaves the destination's order alone.
-  TileGrid(const Move& move, const DDim& tile, int64_t longest_sweep);
+  // A sweep writes to at most `runs_per_sweep` dense runs of the destination, or is one tile.
+  TileGrid(const Move& normal, const TileGoal& goal, int64_t runs_per_sweep);
 
   // Positions in the order. A few may hold no tile.
   int64_t size() const { return size_; }
+  // The position that has `part` of `parts` of the bytes before it, as nearly as can be.
+  int64_t Split(int64_t part, int64_t parts) const;
   int64_t sweep_length() const { return loops_[0].count; }
 
   // The last tile on a cut axis takes what is left over, so tiles come in up to four shapes.
   int shapes() const { return 1 << uneven_.size(); }
-  Move Shape(const Move& move, int shape) const;
+  Move Shape(int shape) const;
 
   struct Visit {
     Offsets at;
@@ -56,13 +59,14 @@ class TileGrid {
     int64_t tiles;
   };
 
+  Move move_;
   DDim tile_;
-  Offsets origin_;
   AxisVector<Loop> loops_;  // Innermost first; the first is the sweep.
   AxisVector<UnevenAxis> uneven_;
   int swept_loop_ = 0;  // The loop that counts sweeps along the swept axis; 0 if there is none.
   int64_t swept_tiles_ = 1;
   int64_t size_ = 1;
+  double surplus_ = 0;  // How much longer the outermost loop's last pass is, as a share of one.
 };
 
 }  // namespace phi::inline v1::cpu

@@ -32,6 +32,30 @@ void DemandRun(const Move& move, const AxisVector<int>& order, int64_t target,
 
 }  // namespace
 
+DenseRun DestinationRun(const Move& move) {
+  DenseRun run{move.width, move.axes.size()};
+  for (; run.outer_axes > 0; --run.outer_axes) {
+    const MoveAxis& axis = move.axes[run.outer_axes - 1];
+    if (axis.extent > 1 && axis.dst_stride != run.bytes) break;
+    run.bytes *= axis.extent;
+  }
+  return run;
+}
+
+int64_t RowsPerCacheSet(int64_t stride, int64_t rows) {
+  constexpr int64_t kWayBytes = 4096;
+  const int64_t distance = std::abs(stride);
+  if (distance < kWayBytes / 16) return 1;
+  // Rows come back to the same set every `period`, drifting by a few bytes each time.
+  int64_t crowd = 1;
+  for (int64_t period = 1; period < rows && period <= 16; period *= 2) {
+    const int64_t phase = distance % kWayBytes * period % kWayBytes;
+    const int64_t drift = std::min(phase, kWayBytes - phase);
+    crowd = std::max(crowd, std::min(rows / period, drift == 0 ? rows : kCacheLine / drift));
+  }
+  return crowd;
+}
+
 AxisVector<int> SourceOrder(const Move& move) {
   AxisVector<int> order;
   for (int index = 0; index < move.axes.size(); ++index) order.push_back(index);

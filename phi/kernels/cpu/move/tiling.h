@@ -17,6 +17,18 @@ struct TileGoal {
 // it reads and writes whole cache lines, and cuts through at most two axes.
 DDim ChooseTile(const Move& move, const TileGoal& goal);
 
+// The destination's dense run: its bytes, and how many axes lie outside it.
+struct DenseRun {
+  int64_t bytes;
+  int outer_axes;
+};
+DenseRun DestinationRun(const Move& move);
+
+// Of `rows` lines that lie `stride` bytes apart, how many fall in one set of the first-level cache.
+int64_t RowsPerCacheSet(int64_t stride, int64_t rows);
+// A set has 8 to 12 ways, so from this many lines on they start to evict each other.
+inline constexpr int64_t kCrowdedSet = 8;
+
 // The indices of the move's axes, by rising size of source stride.
 AxisVector<int> SourceOrder(const Move& move);
 

@@ -160,34 +160,77 @@ HWY_INLINE void Square(const Rows& rows) {
   }
 }
 
+// Two to four packed channels become planes.
+template <int kWidth, int kBytes, int kChannels>
+HWY_INLINE void Unpack(const Rows& rows) {
+  using Lane = hwy::UnsignedFromSize<kWidth>;
+  const hn::Repartition<Lane, Bytes<kBytes>> d;
+  const auto* from = reinterpret_cast<const Lane*>(rows.Source(0));
+  hn::Vec<decltype(d)> v[kChannels];
+  if constexpr (kChannels == 2) hn::LoadInterleaved2(d, from, v[0], v[1]);
+  if constexpr (kChannels == 3) hn::LoadInterleaved3(d, from, v[0], v[1], v[2]);
+  if constexpr (kChannels == 4) hn::LoadInterleaved4(d, from, v[0], v[1], v[2], v[3]);
+  HWY_UNROLL(4)
+  for (int i = 0; i < kChannels; ++i) {
+    hn::StoreU(hn::BitCast(Bytes<kBytes>(), v[i]), Bytes<kBytes>(), rows.Destination(i));
+  }
+}
+
+template <int kWidth, int kBytes, int kChannels>
+HWY_INLINE void Pack(const Rows& rows) {
+  using Lane = hwy::UnsignedFromSize<kWidth>;
+  const hn::Repartition<Lane, Bytes<kBytes>> d;
+  auto* to = reinterpret_cast<Lane*>(rows.Destination(0));
+  hn::Vec<decltype(d)> v[kChannels];
+  HWY_UNROLL(4)
+  for (int i = 0; i < kChannels; ++i)
+    v[i] = hn::BitCast(d, hn::LoadU(Bytes<kBytes>(), rows.Source(i)));
+  if constexpr (kChannels == 2) hn::StoreInterleaved2(v[0], v[1], d, to);
+  if constexpr (kChannels == 3) hn::StoreInterleaved3(v[0], v[1], v[2], d, to);
+  if constexpr (kChannels == 4) hn::StoreInterleaved4(v[0], v[1], v[2], v[3], d, to);
+}
+
 template <void (*kMicroKernel)(const Rows&)>
-void RunSteps(const TransposeLoop& loop, const std::byte* src, std::byte* dst, Lookahead ahead) {
+void RunSteps(const TransposeLoop& loop, const std::byte* src, std::byte* dst, Slice slice) {
   const int64_t* src_rows = loop.src_rows.data();
   const int64_t* dst_rows = loop.dst_rows.data();
   const size_t short_bytes = loop.short_row_bytes;
-  ahead.SpreadOver(loop.steps.size());
-  for (const TransposeLoop::Step& step : loop.steps) {
-    ahead.Step();
+  for (const TransposeLoop::Step& step : slice.Of(loop.steps)) {
     kMicroKernel({reinterpret_cast<const uint8_t*>(src + step.at.src), src_rows + step.src_row,
                   reinterpret_cast<uint8_t*>(dst + step.at.dst), dst_rows + step.dst_row,
                   short_bytes});
   }
 }
 
+template <int kWidth, int kBytes, int... kChannels>
+void ListPackedKernels(std::vector<TransposeKernelInfo>* kernels) {
+  using enum TransposeKernelInfo::Fit;
+  kernels->insert(
+      kernels->end(),
+      {{kChannels * kWidth, kBytes, kPacked, kLong, RunSteps<Unpack<kWidth, kBytes, kChannels>>}...,
+       {kBytes, kChannels * kWidth, kLong, kPacked, RunSteps<Pack<kWidth, kBytes, kChannels>>}...});
+}
+
 template <int kWidth, int kBytes = kVectorBytes>
 void ListKernels(std::vector<TransposeKernelInfo>* kernels) {
-  using enum TransposeKernelInfo::ShortRows;
+  using enum TransposeKernelInfo::Fit;
   if constexpr (kBytes > kBlockBytes) {
-    kernels->push_back({kBytes, kBytes, kNone, RunSteps<Square<kWidth, kBytes>>});
-    kernels->push_back({kBytes, kBlockBytes, kNone, RunSteps<Scatter<kWidth, kBytes, false>>});
+    kernels->push_back({kBytes, kBytes, kLong, kLong, RunSteps<Square<kWidth, kBytes>>});
+    kernels->push_back(
+        {kBytes, kBlockBytes, kLong, kLong, RunSteps<Scatter<kWidth, kBytes, false>>});
   }
   if constexpr (kBytes > kWidth) {
-    kernels->push_back({kBlockBytes, kBytes, kNone, RunSteps<Gather<kWidth, kBytes, false>>});
+    kernels->push_back(
+        {kBlockBytes, kBytes, kLong, kLong, RunSteps<Gather<kWidth, kBytes, false>>});
   }
   if constexpr (kWidth <= 4 && kBytes == kVectorBytes) {
-    kernels->push_back({kBlockBytes, kBytes, kSource, RunSteps<Gather<kWidth, kBytes, true>>});
     kernels->push_back(
-        {kBytes, kBlockBytes, kDestination, RunSteps<Scatter<kWidth, kBytes, true>>});
+        {kBlockBytes, kBytes, kShort, kLong, RunSteps<Gather<kWidth, kBytes, true>>});
+    kernels->push_back(
+        {kBytes, kBlockBytes, kLong, kShort, RunSteps<Scatter<kWidth, kBytes, true>>});
+  }
+  if constexpr (kWidth <= 8 && kBytes >= std::min(kVectorBytes, 32)) {
+    ListPackedKernels<kWidth, kBytes, 2, 3, 4>(kernels);
   }
   if constexpr (kBytes > kBlockBytes) ListKernels<kWidth, kBytes / 2>(kernels);
 }

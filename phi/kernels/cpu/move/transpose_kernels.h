@@ -26,14 +26,20 @@ struct TransposeLoop {
 };
 
 // A micro-kernel, which transposes `load_bytes` of some source rows into `store_bytes` of some
-// destination rows. Where one of the two is a block, a variant takes rows shorter than that.
+// destination rows.
 struct TransposeKernelInfo {
-  enum class ShortRows { kNone, kSource, kDestination };
+  // What it asks of one side's rows.
+  enum class Fit {
+    kLong,    // At least as long as its accesses.
+    kShort,   // Shorter than its accesses, which are single blocks.
+    kPacked,  // Exactly as long, and back to back, as the channels of RGB pixels are.
+  };
 
   int load_bytes;
   int store_bytes;
-  ShortRows short_rows;
-  void (*function)(const TransposeLoop&, const std::byte*, std::byte*, Lookahead);
+  Fit src_fit;
+  Fit dst_fit;
+  void (*function)(const TransposeLoop&, const std::byte*, std::byte*, Slice);
 };
 
 // The micro-kernels of this machine for elements of `width` bytes; none for most widths.

@@ -1,0 +1,67 @@
+#include "phi/kernels/cpu/move/direct_plan.h"
+
+#include "phi/kernels/cpu/move/tiling.h"
+
+namespace phi::inline v1::cpu {
+namespace {
+
+// Less work than this on each thread does not repay handing it over.
+constexpr double kCyclesPerThread = 3000;
+constexpr double kCachedBytesPerCycle = 16;
+
+bool HasCrowdedSourceRows(const Move& move) {
+  if (move.axes.empty()) return false;
+  const MoveAxis& down = move.axes.back();
+  const int64_t rows = std::min(kCacheLine / move.width, down.extent);
+  return RowsPerCacheSet(down.src_stride, rows) >= kCrowdedSet;
+}
+
+TileGoal GoalFor(const Move& move, const CacheSizes& caches) {
+  // Long runs spread crowded rows over more sets.
+  if (HasCrowdedSourceRows(move) && move.bytes() >= 4 * caches.l1) {
+    return {4 * caches.l1 / 3, 4 * kCacheLine, 8 * kCacheLine};
+  }
+  return {caches.l1 / 3, kCacheLine, 64 * kCacheLine};
+}
+
+}  // namespace
+
+DirectPlan::DirectPlan(const Move& normal, const CacheSizes& caches)
+    : MovePlan(normal, GoalFor(normal, caches), /*runs_per_sweep=*/0) {
+  for (int shape = 0; shape < grid_.shapes(); ++shape) {
+    const Move part = grid_.Shape(shape);
+    TileChoice choice = CompileTile(part);
+    tiles_.push_back(std::move(choice.tile));
+    if (shape > 0) continue;
+    const double per_byte = std::max(choice.cycles / part.bytes(), 1 / kCachedBytesPerCycle);
+    const auto threads = static_cast<int64_t>(per_byte * normal.bytes() / kCyclesPerThread);
+    useful_threads_ = std::clamp<int64_t>(threads, 1, grid_.size());
+  }
+}
+
+void DirectPlan::Run(const CPUContext& dev_ctx, const void* src, void* dst) const {
+  if (useful_threads_ == 1) return RunInline(src, dst);
+  ShareOut(dev_ctx, Workers(dev_ctx),
+           [=, this](int64_t begin, int64_t end, int) { RunTiles(begin, end, src, dst); });
+}
+
+void DirectPlan::RunInline(const void* src, void* dst) const {
+  if (grid_.size() > 1) return RunTiles(0, grid_.size(), src, dst);
+  tiles_[0]->Run(static_cast<const std::byte*>(src) + move_.src_offset,
+                 static_cast<std::byte*>(dst) + move_.dst_offset, {});
+}
+
+void DirectPlan::RunTiles(int64_t begin, int64_t end, const void* src, void* dst) const {
+  TileGrid::Cursor cursor(grid_, begin, end);
+  for (TileGrid::Visit tile; cursor.Next(&tile);) {
+    tiles_[tile.shape]->Run(static_cast<const std::byte*>(src) + tile.at.src,
+                            static_cast<std::byte*>(dst) + tile.at.dst, {});
+  }
+}
+
+std::string DirectPlan::DescribeTiles() const {
+  return Format("tile: %s\nkernel: %s\nstores: direct\n", Normalize(grid_.Shape(0)),
+                tiles_[0]->Describe());
+}
+
+}  // namespace phi::inline v1::cpu
