@@ -18,6 +18,11 @@ const Kernel& KernelFor(const DeviceContext& dev_ctx, const DenseTensor& w) {
   return SelectConvKernel(w.dims().size() == 5 ? "conv3d" : "conv2d", dev_ctx, w.dtype());
 }
 
+ConvOptions PlacingResidual(ConvOptions options, bool given) {
+  if (given && options.residual == Residual::kNone) options.residual = Residual::kBeforeActivation;
+  return options;
+}
+
 // A kernel in PaddlePaddle's style: the shape is inferred for it, and its tensors are dense.
 void CallOnDenseTensors(ConvFunction function, const DeviceContext& dev_ctx, const DenseTensor& x,
                         const ConvWeights& weights, std::optional<DenseTensor> residual,
@@ -54,7 +59,8 @@ DenseTensor Convolve(const DenseTensor& x, const DenseTensor& w,
 
 void Convolve(const DeviceContext& dev_ctx, const DenseTensor& x, const DenseTensor& w,
               const std::optional<DenseTensor>& bias, const std::optional<DenseTensor>& residual,
-              const ConvOptions& options, DenseTensor* out) {
+              const ConvOptions& given, DenseTensor* out) {
+  const ConvOptions options = PlacingResidual(given, residual.has_value());
   PADDLE_ENFORCE_NOT_NULL(out, errors::InvalidArgument("conv: out is null"));
   PADDLE_ENFORCE_EQ(
       x.dtype(), w.dtype(),
@@ -113,24 +119,37 @@ Conv::Conv(const DeviceContext& dev_ctx, const DenseTensor& w,
   KernelFor(dev_ctx, w);  // A dtype with no kernel fails here, and not on the first call.
   shared_->weights =
       std::make_shared<ConvWeights>(dev_ctx, OwnCopy(dev_ctx, "w", w), own_bias, options);
+  dev_ctx.Wait();  // Calls may come on other streams.
 }
 
 std::shared_ptr<const PreparedConv> Conv::Prepare(const DenseTensor& x) const {
-  auto& [dev_ctx, options, weights, prepared] = *shared_;
+  return Prepare(shared_->dev_ctx, x, shared_->options);
+}
+
+std::shared_ptr<const PreparedConv> Conv::Prepare(const DeviceContext& dev_ctx,
+                                                  const DenseTensor& x,
+                                                  const ConvOptions& options) const {
+  const std::shared_ptr<const ConvWeights>& weights = shared_->weights;
   const ConvKey key(dev_ctx, ConvInferMeta(x, weights->w(), weights->bias(), options));
-  return prepared.GetOrCreate(key, [&] { return PreparedConv(dev_ctx, weights, x, options); });
+  return shared_->prepared.GetOrCreate(key, [&] {
+    dev_ctx.CheckInput("conv", "w", weights->w());
+    PreparedConv prepared(dev_ctx, weights, x, options);
+    dev_ctx.Wait();
+    return prepared;
+  });
 }
 
 DenseTensor Conv::operator()(const DenseTensor& x) const {
   DenseTensor out;
-  (*this)(x, {}, &out);
+  (*this)(shared_->dev_ctx, x, {}, &out);
   return out;
 }
 
-void Conv::operator()(const DenseTensor& x, const std::optional<DenseTensor>& residual,
-                      DenseTensor* out) const {
-  const DenseTensor input = DenseConvInput(shared_->dev_ctx, "x", x);
-  Prepare(input)->Run(shared_->dev_ctx, input, residual, out);
+void Conv::operator()(const DeviceContext& dev_ctx, const DenseTensor& x,
+                      const std::optional<DenseTensor>& residual, DenseTensor* out) const {
+  const DenseTensor input = DenseConvInput(dev_ctx, "x", x);
+  Prepare(dev_ctx, input, PlacingResidual(shared_->options, residual.has_value()))
+      ->Run(dev_ctx, input, residual, out);
 }
 
 }  // namespace phi::inline v1

@@ -43,9 +43,11 @@ class PHI_API PreparedConv {
   const ConvProblem& problem() const { return plan_->problem(); }
   const std::string& algorithm() const { return options_.algorithm; }
   int64_t workspace_bytes() const { return plan_->workspace_bytes(); }
+  bool adds_in_place() const { return plan_->adds_in_place(); }
 
   // Calls the registered conv2d or conv3d. It allocates and copies nothing where the tensors are
   // dense, `out` has storage that overlaps no input, and `workspace` holds workspace_bytes().
+  // Where adds_in_place(), `out` may also be the residual itself.
   void Run(const DeviceContext& dev_ctx, const DenseTensor& x,
            const std::optional<DenseTensor>& residual, DenseTensor* out,
            void* workspace = nullptr) const;
@@ -58,7 +60,7 @@ class PHI_API PreparedConv {
 };
 
 // A convolution that owns a copy of its weights, and is prepared once for each recent input shape.
-// Any threads may call it at once. The context must outlive it.
+// Any threads may call it at once. Calls that name no context use the constructor's.
 class PHI_API Conv {
  public:
   explicit Conv(const DenseTensor& w, const std::optional<DenseTensor>& bias = {},
@@ -68,14 +70,19 @@ class PHI_API Conv {
        const ConvOptions& options);
 
   DenseTensor operator()(const DenseTensor& x) const;
-  void operator()(const DenseTensor& x, const std::optional<DenseTensor>& residual,
-                  DenseTensor* out) const;
+  // On any context of the same place.
+  void operator()(const DeviceContext& dev_ctx, const DenseTensor& x,
+                  const std::optional<DenseTensor>& residual, DenseTensor* out) const;
 
   // What runs for a plain input like `x`, which needs no storage.
   std::shared_ptr<const PreparedConv> Prepare(const DenseTensor& x) const;
 
  private:
   struct Shared;
+
+  std::shared_ptr<const PreparedConv> Prepare(const DeviceContext& dev_ctx, const DenseTensor& x,
+                                              const ConvOptions& options) const;
+
   std::shared_ptr<Shared> shared_;
 };
 

@@ -20,23 +20,9 @@ DDim ImageDims(const ConvProblem& problem, int64_t channels, int64_t WindowAxis:
 
 DDim KernelOf(const DDim& w_dims) { return {w_dims.begin() + kLeadingAxes, w_dims.end()}; }
 
-void CheckFilter(const DDim& w_dims, int64_t groups) {
-  PADDLE_ENFORCE(w_dims.size() >= 3 && w_dims.size() <= 5 && std::ranges::min(w_dims) > 0,
-                 errors::InvalidArgument("conv: w has shape %s, but must be [O, C / groups] and 1 "
-                                         "to 3 kernel extents, each at least 1",
-                                         w_dims));
-  product(w_dims);
-  PADDLE_ENFORCE_GE(groups, 1,
-                    errors::InvalidArgument("conv: groups must be at least 1, not %d", groups));
-  PADDLE_ENFORCE_EQ(w_dims[0] % groups, 0,
-                    errors::InvalidArgument("conv: groups, %d, does not divide the %d output "
-                                            "channels of w",
-                                            groups, w_dims[0]));
-}
-
 ConvProblem InferGeometry(const DDim& x_dims, const DDim& w_dims, bool channels_last,
                           const ConvOptions& options) {
-  CheckFilter(w_dims, options.groups);
+  CheckConvFilter(w_dims, options.groups);
   PADDLE_ENFORCE_EQ(x_dims.size(), w_dims.size(),
                     errors::InvalidArgument("conv: x has shape %s and w %s, but their ranks must "
                                             "be equal",
@@ -111,13 +97,27 @@ std::ostream& operator<<(std::ostream& os, const ConvProblem& problem) {
                       problem.Spatial(&WindowAxis::dilation), problem.groups);
 }
 
+void CheckConvFilter(const DDim& w_dims, int64_t groups) {
+  PADDLE_ENFORCE(w_dims.size() >= 3 && w_dims.size() <= 5 && std::ranges::min(w_dims) > 0,
+                 errors::InvalidArgument("conv: w has shape %s, but must be [O, C / groups] and 1 "
+                                         "to 3 kernel extents, each at least 1",
+                                         w_dims));
+  product(w_dims);
+  PADDLE_ENFORCE_GE(groups, 1,
+                    errors::InvalidArgument("conv: groups must be at least 1, not %d", groups));
+  PADDLE_ENFORCE_EQ(w_dims[0] % groups, 0,
+                    errors::InvalidArgument("conv: groups, %d, does not divide the %d output "
+                                            "channels of w",
+                                            groups, w_dims[0]));
+}
+
 DDim ConvOutputShape(const DDim& x_dims, const DDim& w_dims, const ConvOptions& options) {
   return InferGeometry(x_dims, w_dims, IsChannelsLast(options.layout), options).output_dims();
 }
 
 void CheckConvWeights(const DenseTensor& w, const std::optional<DenseTensor>& bias,
                       const ConvOptions& options) {
-  CheckFilter(w.dims(), options.groups);
+  CheckConvFilter(w.dims(), options.groups);
   // The window's options, on an input that every kernel fits.
   const DDim kernel = KernelOf(w.dims());
   const std::vector<int64_t> ample(kernel.size(), std::numeric_limits<int64_t>::max() / 2);
@@ -150,6 +150,9 @@ ConvProblem ConvInferMeta(const DenseTensor& x, const DenseTensor& w,
   problem.has_bias = bias.has_value();
   problem.activation = options.activation;
   problem.residual = options.residual;
+  if (options.residual != Residual::kNone && options.activation.kind == Activation::kNone) {
+    problem.residual = Residual::kBeforeActivation;
+  }
   return problem;
 }
 

@@ -44,6 +44,7 @@ struct ConvOptions {
   DataLayout layout = DataLayout::ALL_LAYOUT;
   ConvMode mode = ConvMode::kCorrelation;
   Activation activation = {};
+  // Where a residual input is given, kNone stands for kBeforeActivation.
   Residual residual = Residual::kNone;
   // Empty takes the choice of an earlier search, else the heuristic's.
   std::string algorithm = {};
@@ -84,6 +85,9 @@ struct PHI_API ConvProblem {
 };
 
 PHI_API std::ostream& operator<<(std::ostream& os, const ConvProblem& problem);
+
+// Throws unless `w_dims` is [O, C / groups] and 1 to 3 kernel extents.
+PHI_API void CheckConvFilter(const DDim& w_dims, int64_t groups);
 
 // The shape of the result. Channels are first unless the options say otherwise.
 PHI_API DDim ConvOutputShape(const DDim& x_dims, const DDim& w_dims, const ConvOptions& options);

@@ -87,7 +87,9 @@ void ConvSuite::ExpectRight(const ConvCase& test, DataType dtype) const {
   for (const ConvAlgorithm& algorithm : ListConvAlgorithms(context(), problem, WeightUse::kOnce)) {
     options.algorithm = algorithm.name;
     DenseTensor out = Upload(RandomTensor(dtype, out_dims));  // Dirty, with NaNs among it.
-    Convolve(context(), Upload(x), Upload(w), uploaded(bias), uploaded(residual), options, &out);
+    std::optional<DenseTensor> added = uploaded(residual);
+    if (added && product(out_dims) % 2 == 0) out = *added;  // In place.
+    Convolve(context(), Upload(x), Upload(w), uploaded(bias), added, options, &out);
     EXPECT_TRUE(CloseTo(Download(out), expected))
         << Format("%s on %s, paddings %s, activation %d, residual %d", algorithm.name, problem,
                   DDim(options.window.paddings), int{options.activation.kind},
@@ -214,8 +216,9 @@ TEST_P(ConvSuite, RefusesABadResidualOrOutputAndChangesNothing) {
   const DenseTensor x = Upload(RandomValues(kFloat, {1, 2, 4, 4}));
   const DenseTensor w = Upload(RandomValues(kFloat, {2, 2, 3, 3}));
   DenseTensor out = x;
-  EXPECT_THAT([&] { Convolve(context(), x, w, {}, x, {}, &out); },
-              Refuses<errors::InvalidArgument>("residual"));
+  EXPECT_THAT(
+      [&] { Convolve(context(), x, w, {}, {}, {.residual = Residual::kBeforeActivation}, &out); },
+      Refuses<errors::InvalidArgument>("residual"));
   EXPECT_THAT(
       [&] { Convolve(context(), x, w, {}, x, {.residual = Residual::kAfterActivation}, &out); },
       Refuses<errors::InvalidArgument>("residual has shape [1, 2, 4, 4]"));

@@ -8,7 +8,8 @@
 
 namespace phi::inline v1 {
 
-// Dense arrays in the problem's layout, on the context's place. `out` overlaps no other.
+// Dense arrays in the problem's layout, on the context's place. `out` overlaps no other,
+// except as the plan's adds_in_place() allows.
 struct ConvBuffers {
   const void* x = nullptr;
   const void* residual = nullptr;  // Null where the problem has none.
@@ -24,6 +25,8 @@ class PHI_API ConvPlan {
 
   const ConvProblem& problem() const { return problem_; }
   virtual int64_t workspace_bytes() const = 0;
+  // Whether `out` may be the residual itself.
+  virtual bool adds_in_place() const { return false; }
   // The context is of the back end that made the plan.
   virtual void Run(const DeviceContext& dev_ctx, const ConvBuffers& buffers) const = 0;
 

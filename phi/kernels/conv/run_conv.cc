@@ -24,8 +24,9 @@ void RunPlan(const DeviceContext& dev_ctx, const ConvState& state, const DenseTe
   const DDim out_dims = problem.output_dims();
   CheckMatches("x", x, problem.dtype, problem.input_dims());
   PADDLE_ENFORCE_EQ(residual.has_value(), problem.residual != Residual::kNone,
-                    errors::InvalidArgument("conv: a residual input and the option that places it "
-                                            "must be given together"));
+                    errors::InvalidArgument(
+                        residual ? "conv: it was prepared with no residual"
+                                 : "conv: the options ask for a residual, but none is given"));
   DenseTensor added;
   if (residual) {
     added = DenseConvInput(dev_ctx, "residual", *residual);
@@ -38,8 +39,10 @@ void RunPlan(const DeviceContext& dev_ctx, const ConvState& state, const DenseTe
   MetaTensor(&result).SetOutput("conv", problem.dtype, out_dims, problem.layout());
   dev_ctx.Alloc(&result, problem.dtype);
 
-  const bool direct = IsDenseArray(result) && !result.MayOverlap(x) && !result.MayOverlap(added) &&
-                      !result.MayOverlap(w) && !(bias && result.MayOverlap(*bias));
+  const bool in_place = result.data() == added.data() && state.plan->adds_in_place();
+  const bool direct = IsDenseArray(result) && !result.MayOverlap(x) &&
+                      (in_place || !result.MayOverlap(added)) && !result.MayOverlap(w) &&
+                      !(bias && result.MayOverlap(*bias));
   DenseTensor target = direct ? result : DenseTensor(problem.dtype, out_dims);
   ConvBuffers buffers{x.data(), added.data(), dev_ctx.Alloc(&target, problem.dtype),
                       state.workspace};

@@ -2,15 +2,15 @@
 
 #include "phi/backends/onednn/onednn_context.h"
 #include "phi/core/kernel_registry.h"
-#include "phi/kernels/onednn/conv/channels_first.h"
-#include "phi/kernels/onednn/conv/direct_conv.h"
+#include "phi/kernels/onednn/conv/heuristic.h"
 
 namespace phi {
 
 template <typename T, typename Context>
-void ConvAlgorithmsKernel(const Context& /*dev_ctx*/, const ConvProblem& /*problem*/,
-                          WeightUse /*weight_use*/, std::vector<ConvAlgorithm>* algorithms) {
-  algorithms->push_back({"direct", onednn::InEitherLayout(onednn::PrepareDirect)});
+void ConvAlgorithmsKernel(const Context& /*dev_ctx*/, const ConvProblem& problem,
+                          WeightUse weight_use, std::vector<ConvAlgorithm>* algorithms) {
+  const std::vector<ConvAlgorithm> ranked = onednn::RankAlgorithms(problem, weight_use);
+  algorithms->insert(algorithms->end(), ranked.begin(), ranked.end());
 }
 
 }  // namespace phi

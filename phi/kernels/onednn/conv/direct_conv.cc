@@ -121,8 +121,7 @@ class DirectPlan final : public ConvPlan {
     filter_ = weights.Packed({blob.begin(), blob.end()}, [&] {
       return PackFilter(dev_ctx, format, problem, weights.filter());
     });
-    const bool second = problem.residual == Residual::kAfterActivation &&
-                        problem.activation.kind != Activation::kNone;
+    const bool second = problem.residual == Residual::kAfterActivation;
     residual_id_ = DNNL_ARG_ATTR_MULTIPLE_POST_OP(second ? 1 : 0) | DNNL_ARG_SRC_1;
   }
 
@@ -146,6 +145,18 @@ class DirectPlan final : public ConvPlan {
 };
 
 }  // namespace
+
+bool HasDirectBfloat16() {
+  static const bool has = [] {
+    ConvProblem smallest;
+    smallest.dtype = DataType::BFLOAT16;
+    const dnnl::primitive_desc desc = Primitive::Plan(1, [&](const auto& engine, auto& attributes) {
+      return Describe(smallest, engine, attributes);
+    });
+    return desc && !std::string_view(desc.impl_info_str()).starts_with("ref");
+  }();
+  return has;
+}
 
 std::unique_ptr<ConvPlan> PrepareDirect(const DeviceContext& dev_ctx, const ConvProblem& problem,
                                         const ConvWeights& weights) {

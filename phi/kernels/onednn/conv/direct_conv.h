@@ -4,6 +4,9 @@
 
 namespace phi::inline v1::onednn {
 
+// Whether oneDNN has fast bfloat16 convolutions for this CPU.
+bool HasDirectBfloat16();
+
 // oneDNN's own convolution, for a channels-last problem.
 std::unique_ptr<ConvPlan> PrepareDirect(const DeviceContext& dev_ctx, const ConvProblem& problem,
                                         const ConvWeights& weights);

@@ -1,0 +1,113 @@
+// Costs are counted in multiply-adds at full speed.
+
+#include "phi/kernels/onednn/conv/heuristic.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "phi/core/integer_math.h"
+#include "phi/kernels/onednn/conv/channels_first.h"
+#include "phi/kernels/onednn/conv/depthwise_conv.h"
+#include "phi/kernels/onednn/conv/direct_conv.h"
+#include "phi/kernels/onednn/conv/gemm_conv.h"
+#include "phi/kernels/onednn/conv/widened_conv.h"
+#include "phi/kernels/onednn/conv/winograd_conv.h"
+
+namespace phi::inline v1::onednn {
+namespace {
+
+// For one weight: reading it from memory, which overlaps the arithmetic, and packing it. These two
+// wait for memory, so they count whole vectors of multiply-adds.
+constexpr double kReadWeight = 1.125;
+constexpr double kPackWeight = 4;
+// For one value: gathering it into a window, transforming it at one of Winograd's points, and
+// adding it as oneDNN's residual.
+constexpr double kGatherValue = 6;
+constexpr double kTransformValue = 36;
+constexpr double kAddResidual = 64;
+// Entering oneDNN.
+constexpr double kPrimitiveCall = 1.5e6;
+// oneDNN's generic loops, against its generated code.
+constexpr double kGenericSlowdown = 4;
+
+struct Candidate {
+  double cost;
+  ConvAlgorithm algorithm;
+};
+
+// `weights` weights, each of which is multiplied `uses` times.
+double ProductCost(double weights, double uses, WeightUse use) {
+  const double lanes = VectorLanes();
+  return weights * (std::hypot(uses, kReadWeight * lanes) +
+                    (use == WeightUse::kOnce ? kPackWeight * lanes : 0));
+}
+
+double Pixels(const ConvProblem& problem) { return problem.batch * problem.out_pixels(); }
+
+// Of the windows of all groups together.
+double WindowSize(const ConvProblem& problem) { return problem.in_channels * problem.taps(); }
+
+double GemmCost(const ConvProblem& problem, WeightUse use) {
+  const int64_t columns = RoundUp(problem.out_channels / problem.groups, VectorLanes());
+  const bool windows_overlap = std::ranges::any_of(
+      problem.axes, [](const WindowAxis& axis) { return axis.kernel > axis.stride; });
+  return ProductCost(WindowSize(problem) * columns, Pixels(problem), use) +
+         (windows_overlap ? kGatherValue * WindowSize(problem) * Pixels(problem) : 0);
+}
+
+double DirectCost(const ConvProblem& problem, WeightUse use) {
+  // oneDNN runs a depthwise convolution across its groups, and others across a group's outputs.
+  const int64_t outputs = problem.out_channels / problem.groups;
+  const int64_t columns = outputs == 1 && problem.groups > 1 ? 4 : RoundUp(outputs, VectorLanes());
+  const bool generic = std::ranges::any_of(problem.axes, [](const WindowAxis& axis) {
+    return std::max(axis.before, axis.after) >= std::min(axis.span(), axis.input + 1);
+  });
+  const double added =
+      problem.residual != Residual::kNone ? Pixels(problem) * problem.out_channels : 0;
+  return ProductCost(WindowSize(problem) * columns, Pixels(problem), use) *
+             (generic ? kGenericSlowdown : 1) +
+         kAddResidual * added + kPrimitiveCall;
+}
+
+double WinogradCost(const ConvProblem& problem, TileShape shape, WeightUse use) {
+  const double tiles = CountWinogradTiles(problem, shape);
+  const double inputs = RoundUp(problem.in_channels, VectorLanes());
+  const double outputs = RoundUp(problem.out_channels, VectorLanes());
+  return shape.points() * (ProductCost(problem.in_channels * outputs, tiles, use) +
+                           kTransformValue * tiles * (inputs + outputs));
+}
+
+// Our own algorithms, which compute in float32.
+std::vector<Candidate> VectorCandidates(const ConvProblem& problem, WeightUse use) {
+  std::vector<Candidate> candidates{{GemmCost(problem, use), {"gemm", PrepareGemm}}};
+  if (DepthwiseApplies(problem)) candidates.push_back({0, {"depthwise", PrepareDepthwise}});
+  if (!WinogradApplies(problem)) return candidates;
+  for (const int side : {2, 4}) {
+    const TileShape shape = WinogradTileFor(problem, side);
+    candidates.push_back(
+        {WinogradCost(problem, shape, use), {Format("winograd%d", side), PrepareWinograd(shape)}});
+  }
+  return candidates;
+}
+
+}  // namespace
+
+std::vector<ConvAlgorithm> RankAlgorithms(const ConvProblem& problem, WeightUse use) {
+  std::vector<Candidate> candidates = VectorCandidates(problem, use);
+  if (problem.dtype == DataType::FLOAT32) {
+    candidates.push_back({DirectCost(problem, use), {"direct", PrepareDirect}});
+  } else {
+    const ConvAlgorithm best = std::ranges::min(candidates, {}, &Candidate::cost).algorithm;
+    candidates = {{1, {"widened", Widened(best.prepare)}}};
+    if (HasDirectBfloat16()) candidates.push_back({0, {"direct", PrepareDirect}});
+  }
+  std::ranges::stable_sort(candidates, {}, &Candidate::cost);
+  std::vector<ConvAlgorithm> ranked;
+  ranked.reserve(candidates.size());
+  for (const auto& [cost, algorithm] : candidates) {
+    ranked.push_back({algorithm.name, InEitherLayout(algorithm.prepare)});
+  }
+  return ranked;
+}
+
+}  // namespace phi::inline v1::onednn
