@@ -1,18 +1,34 @@
 #include "phi/api/rearrange.h"
 
 #include "phi/api/dispatch.h"
-#include "phi/api/transpose.h"
 #include "phi/core/lru_cache.h"
+#include "phi/core/meta_tensor.h"
 
 namespace phi::inline v1 {
 namespace {
 
-std::shared_ptr<const RearrangePattern> Parse(std::string_view pattern) {
-  static auto* const cache = new LruCache<std::string, RearrangePattern>(128);
-  return cache->GetOrCreate(std::string(pattern), [&] { return RearrangePattern(pattern); });
+Items Split(Items items, const SplitShape& shape) {
+  items.strides = shape.Strides(items.strides);
+  items.dims = shape.dims;
+  return items;
 }
 
 }  // namespace
+
+RearrangeSpec PlanRearrange(const DDim& x_dims, std::string_view pattern,
+                            const AxisExtents& extents) {
+  static auto* const patterns = new LruCache<std::string, RearrangePattern>(128);
+  const auto parse = [pattern] { return RearrangePattern(pattern); };
+  return InferRearrange(x_dims, *patterns->GetOrCreate(std::string(pattern), parse), extents);
+}
+
+void RearrangeItems(const DeviceContext& dev_ctx, const Items& x, const RearrangeSpec& spec,
+                    const Items& out) {
+  PADDLE_ENFORCE(out.dims == spec.out_dims && product(x.dims) == product(out.dims),
+                 errors::InvalidArgument("rearrange: shapes %s and %s do not fit a result of %s",
+                                         x.dims, out.dims, spec.out_dims));
+  if (x.nbytes() > 0) TransposeItems(dev_ctx, Split(x, spec.x), spec.perm, Split(out, spec.out));
+}
 
 DenseTensor Rearrange(const DenseTensor& x, std::string_view pattern, const AxisExtents& extents) {
   DenseTensor out;
@@ -27,15 +43,11 @@ void Rearrange(const DeviceContext& dev_ctx, const DenseTensor& x, std::string_v
   PADDLE_ENFORCE(x.opaque_layout() == nullptr && out->opaque_layout() == nullptr,
                  errors::InvalidArgument("rearrange: no pattern describes a tensor in oneDNN's "
                                          "layout; convert it with TransferLayout"));
+  const RearrangeSpec spec = PlanRearrange(x.dims(), pattern, extents);
   DenseTensor result = *out;
-  MetaTensor result_meta(&result);
-  const RearrangeSpec spec = RearrangeInferMeta(x, *Parse(pattern), extents, &result_meta);
-  void* data = dev_ctx.Alloc(&result, x.dtype());
-  if (x.numel() > 0) {
-    DenseTensor split = DenseTensor::Borrow(data, x.dtype(), spec.out.dims,
-                                            spec.out.Strides(result.strides()), result.place());
-    Transpose(dev_ctx, x.View(spec.x.dims, spec.x.Strides(x.strides())), spec.perm, &split);
-  }
+  MetaTensor(&result).SetOutput("rearrange", x.dtype(), spec.out_dims, x.layout());
+  dev_ctx.Alloc(&result, x.dtype());
+  RearrangeItems(dev_ctx, Items::Of(x), spec, Items::Of(result));
   *out = std::move(result);
 }
 

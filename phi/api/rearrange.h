@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "phi/core/device_context.h"
+#include "phi/api/items.h"
 #include "phi/infermeta/rearrange.h"
 
 namespace phi::inline v1 {
@@ -17,5 +17,11 @@ PHI_API DenseTensor Rearrange(const DenseTensor& x, std::string_view pattern,
 // was.
 PHI_API void Rearrange(const DeviceContext& dev_ctx, const DenseTensor& x, std::string_view pattern,
                        const AxisExtents& extents, DenseTensor* out);
+
+// The same in two steps, for a caller that allocates the result itself, with the spec's `out_dims`.
+PHI_API RearrangeSpec PlanRearrange(const DDim& x_dims, std::string_view pattern,
+                                    const AxisExtents& extents);
+PHI_API void RearrangeItems(const DeviceContext& dev_ctx, const Items& x, const RearrangeSpec& spec,
+                            const Items& out);
 
 }  // namespace phi::inline v1

@@ -90,18 +90,19 @@ DDim SplitShape::Strides(const DDim& strides) const {
   return split;
 }
 
-RearrangeSpec RearrangeInferMeta(const MetaTensor& x, const RearrangePattern& pattern,
-                                 const AxisExtents& extents, MetaTensor* out) {
-  std::vector<Part> parts = SplitInput(pattern, extents, x.dims());
+RearrangeSpec InferRearrange(const DDim& x_dims, const RearrangePattern& pattern,
+                             const AxisExtents& extents) {
+  const bool is_empty = product(x_dims) == 0;
+  std::vector<Part> parts = SplitInput(pattern, extents, x_dims);
   RearrangeSpec spec;
   for (Part& part : parts) {
-    if (part.extent == 1 || x.numel() == 0) continue;
+    if (part.extent == 1 || is_empty) continue;
     part.split_axis = spec.x.dims.size();
     spec.x.dims.push_back(part.extent);
     spec.x.owners.push_back(part.owner);
   }
 
-  DDim dims;
+  DDim& dims = spec.out_dims;
   spec.perm.reserve(spec.x.dims.size());
   for (const Group& group : pattern.right()) {
     if (!group.is_bare_ellipsis()) dims.push_back(1);
@@ -117,7 +118,6 @@ RearrangeSpec RearrangeInferMeta(const MetaTensor& x, const RearrangePattern& pa
       }
     }
   }
-  out->SetOutput("rearrange", x.dtype(), dims, x.layout());
   return spec;
 }
 

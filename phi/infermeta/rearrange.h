@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "phi/core/meta_tensor.h"
+#include "phi/core/ddim.h"
 #include "phi/infermeta/rearrange_pattern.h"
 
 namespace phi::inline v1 {
@@ -28,10 +28,11 @@ struct RearrangeSpec {
   SplitShape x;
   SplitShape out;
   std::vector<int> perm;
+  DDim out_dims;  // Not split.
 };
 
-// Gives `out` the shape of the result, and the dtype and layout tag of `x`.
-PHI_API RearrangeSpec RearrangeInferMeta(const MetaTensor& x, const RearrangePattern& pattern,
-                                         const AxisExtents& extents, MetaTensor* out);
+// Checks the pattern and the extents against the shape of the input.
+PHI_API RearrangeSpec InferRearrange(const DDim& x_dims, const RearrangePattern& pattern,
+                                     const AxisExtents& extents);
 
 }  // namespace phi::inline v1

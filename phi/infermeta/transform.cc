@@ -129,6 +129,10 @@ Arithmetic MakeArithmetic(DataType from, DataType to, const TransformOptions& op
 
 }  // namespace
 
+bool TransformOptions::Scales() const {
+  return !AllAre(alpha, 1) || !AllAre(shift, 0) || beta != 0;
+}
+
 TransformSpec TransformInferMeta(const MetaTensor& x, const TransformOptions& options,
                                  MetaTensor* out) {
   TransformSpec spec{LayoutString(options.src), LayoutString(options.dst)};
@@ -138,7 +142,7 @@ TransformSpec TransformInferMeta(const MetaTensor& x, const TransformOptions& op
   if (options.alpha.size() != 1) CheckOneForEachChannel("alpha", options.alpha.size(), spec);
   if (options.shift.size() != 1) CheckOneForEachChannel("shift", options.shift.size(), spec);
 
-  const bool scales = !AllAre(options.alpha, 1) || !AllAre(options.shift, 0) || options.beta != 0;
+  const bool scales = options.Scales();
   DataType dtype = options.dtype != DataType::UNDEFINED ? options.dtype : out->dtype();
   const bool dtype_is_given = dtype != DataType::UNDEFINED;
   if (!dtype_is_given) dtype = x.dtype();
@@ -151,7 +155,8 @@ TransformSpec TransformInferMeta(const MetaTensor& x, const TransformOptions& op
                                          dtype));
 
   const DDim dims = ResultDims(spec);
-  PADDLE_ENFORCE(options.beta == 0 || (out->dims() == dims && out->dtype() == dtype),
+  PADDLE_ENFORCE(options.beta == 0 || out->dtype() == DataType::UNDEFINED ||
+                     (out->dims() == dims && out->dtype() == dtype),
                  errors::InvalidArgument("transform: beta %s needs an out of shape %s and dtype %s",
                                          options.beta, dims, dtype));
   out->SetOutput("transform", dtype, dims, TagOf(spec.dst));

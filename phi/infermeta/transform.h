@@ -20,7 +20,10 @@ inline constexpr DataType kArithmeticDataTypes[] = {
     DataType::BFLOAT16, DataType::FLOAT32, DataType::FLOAT64};
 
 // out = alpha * x + shift + beta * out, from the layout `src` to the layout `dst`.
-struct TransformOptions {
+struct PHI_API TransformOptions {
+  // Whether the formula is anything but out = x.
+  bool Scales() const;
+
   std::string src;
   std::string dst;
   // One value, or one for each channel in the result's order.
@@ -66,7 +69,8 @@ struct TransformSpec {
   std::optional<Arithmetic> arithmetic = {};
 };
 
-// Gives `out` the result's shape, dtype and, where `dst` has one, layout tag.
+// Gives `out` the result's shape, dtype and, where `dst` has one, layout tag. With a beta, an `out`
+// that has a dtype must match already.
 PHI_API TransformSpec TransformInferMeta(const MetaTensor& x, const TransformOptions& options,
                                          MetaTensor* out);
 
