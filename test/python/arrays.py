@@ -38,3 +38,13 @@ def run_python(code, **options):
     done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
+
+
+def command(*words, status=0, **options):
+    """Runs phi-kernels, and returns what it prints: on a failure, its one line of error."""
+    done = subprocess.run(
+        ["phi-kernels", *map(str, words)], capture_output=True, text=True, check=False, **options
+    )
+    assert done.returncode == status, done.stderr
+    assert done.stderr.count("\n") == (status != 0), done.stderr
+    return done.stderr if status else done.stdout
