@@ -1,0 +1,16 @@
+# The peers serve the command's demo too.
+phi_glob(peer_sources peers/*.cc)
+add_library(phi_peers STATIC ${peer_sources})
+target_link_libraries(phi_peers PUBLIC phi_kernels PRIVATE Eigen3::Eigen Threads::Threads)
+target_compile_definitions(phi_peers PRIVATE PHI_WITH_ONEDNN=$<BOOL:${PHI_WITH_ONEDNN}>)
+if(PHI_WITH_ONEDNN)
+  target_link_libraries(phi_peers PUBLIC phi_kernels_onednn)
+endif()
+
+if(PHI_WITH_BENCHMARKS)
+  find_package(benchmark CONFIG REQUIRED)
+  file(GLOB sources CONFIGURE_DEPENDS *_bench.cc)
+  add_executable(phi_bench race.cc ${sources})
+  target_link_libraries(phi_bench PRIVATE phi_peers phi::kernels benchmark::benchmark_main)
+  target_compile_definitions(phi_bench PRIVATE PHI_BENCH_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+endif()

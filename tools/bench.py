@@ -2,9 +2,19 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+
+from tools.build import build, product_env
+from tools.shell import run
+
+
+def bench(args: Namespace) -> None:
+    folder = build("release", ["product", "phi_bench"])
+    run(["python", "-m", "bench.run", "--", args.filter], product_env(folder))
 
 
 def add_verbs(add_verb: Callable[..., ArgumentParser]) -> None:
-    pass
+    verb = add_verb("bench", help="time the library beside its peers")
+    verb.add_argument("filter", nargs="?", default=".", help="a regular expression for the cases")
+    verb.set_defaults(action=bench)
