@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "phi/core/integer_math.h"
 #include "phi/core/lru_cache.h"
 
 namespace phi::inline v1 {
@@ -52,6 +53,11 @@ ConvProblem InferGeometry(const DDim& x_dims, const DDim& w_dims, bool channels_
   const DDim input(&x_dims[channels_last ? 1 : kLeadingAxes], problem.spatial_rank);
   std::ranges::copy_backward(InferWindow("conv", input, KernelOf(w_dims), options.window),
                              problem.axes.end());
+  // Kernels form offsets into the padding too.
+  int64_t padded = problem.in_channels;
+  for (const WindowAxis& axis : problem.axes) {
+    padded = CheckedMul(padded, axis.before + axis.input + axis.after, "conv: x with its paddings");
+  }
   product(problem.output_dims());
   return problem;
 }

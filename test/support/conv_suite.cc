@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <random>
 
 #include "phi/api/conv.h"
@@ -104,6 +105,18 @@ void ConvSuite::ExpectRight(ConvCase test) const {
   }
 }
 
+void ConvSuite::ExpectRightOn(const DenseTensor& x, const DenseTensor& w,
+                              ConvOptions options) const {
+  const std::vector<double> expected = ReferenceConv(x, w, {}, {}, options);
+  const ConvProblem problem = ConvInferMeta(x, w, {}, options);
+  for (const ConvAlgorithm& algorithm :
+       ListConvAlgorithms(context(), problem, WeightUse::kRepeated)) {
+    options.algorithm = algorithm.name;
+    EXPECT_TRUE(CloseTo(Download(Conv(context(), Upload(w), {}, options)(Upload(x))), expected))
+        << Format("%s on %s, activation %d", algorithm.name, problem, int{options.activation.kind});
+  }
+}
+
 TEST_P(ConvSuite, MatchesTheReferenceOnRandomShapes) {
   std::mt19937_64 random(2025);
   const std::vector<DataType>& dtypes = GetParam().dtypes;
@@ -123,6 +136,11 @@ TEST_P(ConvSuite, RunsShapesThatBrokeOtherLibraries) {
                {.window = {.strides = {2, 2}, .padding_mode = PaddingMode::kSame}}});
   ExpectRight({{2, 3, 4, 4, 4}, {120, 1, 1, 1, 1}, Padded({0, 0, 1, 0, 0, 2}, 3)});
   ExpectRight({{1, 4, 1, 1}, {5, 4, 3, 3}, Padded({6, 5})});
+  ExpectRight(
+      {{2, 3, 3, 5, 59}, {9, 3, 3, 2, 7}, {.window = {{1, 2, 2}, {1, 0, 1, 1, 3, 9}, {1, 2, 1}}}});
+  constexpr int64_t kFar = (int64_t{1} << 32) + 1;
+  ExpectRight(
+      {{1, 3, 4, 5}, {2, 3, 1, 2}, {.window = {.strides = {1, kFar}, .dilations = {kFar, 1}}}});
 }
 
 TEST_P(ConvSuite, FusesEveryActivationAndResidual) {
@@ -162,12 +180,17 @@ TEST_P(ConvSuite, KeepsNanAndInfinityToTheWindowsThatReadThem) {
     const DenseTensor w = RandomValues(kFloat, {16, 16 / groups, 3, 3});
     ConvOptions options = Padded({1, 1}, groups);
     options.layout = DataLayout::NHWC;
-    for (const ConvAlgorithm& algorithm :
-         ListConvAlgorithms(context(), ConvInferMeta(x, w, {}, options), WeightUse::kOnce)) {
-      options.algorithm = algorithm.name;
-      EXPECT_TRUE(CloseTo(Download(Conv(context(), Upload(w), {}, options)(Upload(x))),
-                          ReferenceConv(x, w, {}, {}, options)))
-          << algorithm.name;
+    ExpectRightOn(x, w, options);
+  }
+}
+
+TEST_P(ConvSuite, PassesNanThroughEveryActivation) {
+  for (const DataType dtype : GetParam().dtypes) {
+    DenseTensor x = RandomValues(dtype, {1, 3, 4, 9});
+    std::memset(x.data(), 0xFF, SizeOf(dtype));  // A NaN in every floating dtype.
+    const DenseTensor w = RandomValues(dtype, {5, 3, 3, 3});
+    for (const Activation& activation : kActivations) {
+      ExpectRightOn(x, w, {.activation = activation});
     }
   }
 }

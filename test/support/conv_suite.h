@@ -21,6 +21,8 @@ class ConvSuite : public TransposeSuite {
   void ExpectRight(const ConvCase& test, DataType dtype) const;
   // The same in both layouts, in float32.
   void ExpectRight(ConvCase test) const;
+  // The same for given host tensors, through Conv.
+  void ExpectRightOn(const DenseTensor& x, const DenseTensor& w, ConvOptions options) const;
 };
 
 class HugeConvSuite : public ConvSuite {};

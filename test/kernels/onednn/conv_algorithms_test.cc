@@ -6,6 +6,7 @@
 #include "phi/api/conv.h"
 #include "phi/backends/cpu/cpu_allocator.h"
 #include "phi/backends/onednn/onednn_context.h"
+#include "phi/kernels/onednn/data_layout_transform.h"
 #include "test/support/conv_reference.h"
 #include "test/support/tensors.h"
 
@@ -98,11 +99,10 @@ TEST(OneDnnConv, IsRightOnEveryInstructionSet) {
 }
 
 TEST(OneDnnConv, IsRightHoweverTheWorkIsCut) {
-  const Layer layers[] = {{{1, 5, 6, 300}, {200, 300, 3, 3}},
-                          {{3, 30, 27, 16}, {24, 16, 3, 3}},
-                          {{1, 4, 7, 7, 40}, {130, 40, 3, 3, 3}},
-                          {{1, 3, 2500}, {330, 2500, 1}},
-                          {{2, 20, 20, 96}, {96, 32, 1, 1}, 3}};
+  const Layer layers[] = {
+      {{1, 5, 6, 300}, {200, 300, 3, 3}},     {{3, 30, 27, 16}, {24, 16, 3, 3}},
+      {{1, 4, 7, 7, 40}, {130, 40, 3, 3, 3}}, {{2, 3, 401, 3}, {70, 3, 5, 7}},
+      {{1, 3, 2500}, {330, 2500, 1}},         {{2, 20, 20, 96}, {96, 32, 1, 1}, 3}};
   PlainAllocator allocator;
   for (const int threads : {1, 7}) {
     SerialPool pool(threads);
@@ -140,6 +140,13 @@ TEST(OneDnnConv, SharesPackedWeightsBetweenShapesAndThenAllocatesNothing) {
     conv.Prepare(layer.x)->Run(context, layer.x, {}, &out, workspace.data());
     EXPECT_EQ(allocator.total, before) << algorithm;
   }
+}
+
+TEST(OneDnnConv, ReadsATensorInOneDnnsLayoutAsItsUserSeesIt) {
+  Layer layer({1, 6, 7, 9}, {4, 9, 3, 3});
+  layer.x.set_layout(DataLayout::NHWC);
+  const DenseTensor blocked = funcs::ToOneDNNLayout(OneDNNContext(), layer.x, 8);
+  EXPECT_TRUE(CloseTo(Convolve(blocked, layer.w), ReferenceConv(layer.x, layer.w, {}, {}, {})));
 }
 
 TEST(OneDnnConv, GivesTheSameBitsOnEveryThreadThatSharesIt) {

@@ -1,12 +1,15 @@
 #include "phi/kernels/onednn/conv/direct_conv.h"
 
+#include <algorithm>
 #include <cstring>
+#include <limits>
 
 #include "phi/backends/onednn/primitive.h"
 #include "phi/core/lru_cache.h"
 #include "phi/kernels/conv/select_algorithm.h"
 #include "phi/kernels/cpu/move/run_move.h"
 #include "phi/kernels/onednn/blocked_moves.h"
+#include "phi/kernels/onednn/conv/clamp_pass.h"
 
 namespace phi::inline v1::onednn {
 namespace {
@@ -34,20 +37,18 @@ DDim FilterDims(const ConvProblem& problem) {
 
 void AppendActivation(const Activation& activation, dnnl::post_ops* steps) {
   using Algorithm = dnnl::algorithm;
-  const auto [kind, alpha, beta] = activation;
-  switch (kind) {
+  switch (activation.kind) {
     case Activation::kNone:
-      return;
-    case Activation::kRelu:
-      return steps->append_eltwise(Algorithm::eltwise_relu, 0, 0);
-    case Activation::kLeakyRelu:
-      return steps->append_eltwise(Algorithm::eltwise_relu, alpha, 0);
+    case Activation::kRelu:  // These three are the clamp pass's.
     case Activation::kClip:
-      return steps->append_eltwise(Algorithm::eltwise_clip, alpha, beta);
+    case Activation::kHardSigmoid:
+      return;
+    case Activation::kLeakyRelu:
+      return steps->append_eltwise(Algorithm::eltwise_relu, activation.alpha, 0);
+
     case Activation::kSigmoid:
       return steps->append_eltwise(Algorithm::eltwise_logistic, 0, 0);
-    case Activation::kHardSigmoid:
-      return steps->append_eltwise(Algorithm::eltwise_hardsigmoid, alpha, beta);
+
     case Activation::kSilu:
       return steps->append_eltwise(Algorithm::eltwise_swish, 1, 0);
     case Activation::kHardSwish:
@@ -71,7 +72,7 @@ dnnl::primitive_desc Describe(const ConvProblem& problem, const dnnl::engine& en
   };
   add_residual_at(Residual::kBeforeActivation);
   AppendActivation(problem.activation, &steps);
-  add_residual_at(Residual::kAfterActivation);
+  if (!NeedsClampPass(problem.activation)) add_residual_at(Residual::kAfterActivation);
   attributes.set_post_ops(steps);
 
   dnnl::memory::dims gaps = vectorize(problem.Spatial(&WindowAxis::dilation));
@@ -84,6 +85,18 @@ dnnl::primitive_desc Describe(const ConvProblem& problem, const dnnl::engine& en
       vectorize(problem.Spatial(&WindowAxis::stride)), gaps,
       vectorize(problem.Spatial(&WindowAxis::before)),
       vectorize(problem.Spatial(&WindowAxis::after)), attributes, /*allow_empty=*/true);
+}
+
+bool HasBfloat16() {
+  static const bool has = [] {
+    ConvProblem smallest;
+    smallest.dtype = DataType::BFLOAT16;
+    const dnnl::primitive_desc desc = Primitive::Plan(1, [&](const auto& engine, auto& attributes) {
+      return Describe(smallest, engine, attributes);
+    });
+    return desc && !std::string_view(desc.impl_info_str()).starts_with("ref");
+  }();
+  return has;
 }
 
 std::shared_ptr<const Primitive> CachedPrimitive(const CPUContext& dev_ctx,
@@ -121,41 +134,42 @@ class DirectPlan final : public ConvPlan {
     filter_ = weights.Packed({blob.begin(), blob.end()}, [&] {
       return PackFilter(dev_ctx, format, problem, weights.filter());
     });
-    const bool second = problem.residual == Residual::kAfterActivation;
-    residual_id_ = DNNL_ARG_ATTR_MULTIPLE_POST_OP(second ? 1 : 0) | DNNL_ARG_SRC_1;
   }
 
   int64_t workspace_bytes() const override { return primitive_->scratch_bytes(); }
 
   void Run(const DeviceContext& dev_ctx, const ConvBuffers& buffers) const override {
-    primitive_->Execute(ContextCast<OneDNNContext>(dev_ctx),
+    const auto& context = ContextCast<OneDNNContext>(dev_ctx);
+    const bool clamps = NeedsClampPass(problem().activation);
+    const bool adds_last = problem().residual == Residual::kAfterActivation;
+    const int residual_id = DNNL_ARG_ATTR_MULTIPLE_POST_OP(adds_last ? 1 : 0) | DNNL_ARG_SRC_1;
+    primitive_->Execute(context,
                         {{DNNL_ARG_SRC, buffers.x},
                          {DNNL_ARG_WEIGHTS, filter_.get()},
                          {DNNL_ARG_BIAS, bias_},
-                         {residual_id_, buffers.residual},
+                         {residual_id, clamps && adds_last ? nullptr : buffers.residual},
                          {DNNL_ARG_DST, buffers.out}},
                         buffers.workspace);
+    if (clamps) RunClampPass(context, problem(), buffers.residual, buffers.out);
   }
 
  private:
   std::shared_ptr<const Primitive> primitive_;
   std::shared_ptr<const void> filter_;
   const void* bias_;
-  int residual_id_;
 };
 
 }  // namespace
 
-bool HasDirectBfloat16() {
-  static const bool has = [] {
-    ConvProblem smallest;
-    smallest.dtype = DataType::BFLOAT16;
-    const dnnl::primitive_desc desc = Primitive::Plan(1, [&](const auto& engine, auto& attributes) {
-      return Describe(smallest, engine, attributes);
-    });
-    return desc && !std::string_view(desc.impl_info_str()).starts_with("ref");
-  }();
-  return has;
+bool DirectApplies(const ConvProblem& problem) {
+  const int64_t most = std::numeric_limits<int32_t>::max() / SizeOf(problem.dtype);
+  int64_t padded_image = problem.in_channels;
+  for (const WindowAxis& axis : problem.axes) {
+    if (std::max(axis.stride, axis.dilation) > most / padded_image) return false;
+    padded_image *= axis.before + axis.input + axis.after;
+  }
+  return std::max(padded_image, problem.out_channels * problem.out_pixels()) <= most &&
+         (problem.dtype == DataType::FLOAT32 || HasBfloat16());
 }
 
 std::unique_ptr<ConvPlan> PrepareDirect(const DeviceContext& dev_ctx, const ConvProblem& problem,

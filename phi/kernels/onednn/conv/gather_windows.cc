@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "phi/core/integer_math.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "phi/kernels/onednn/conv/gather_windows.cc"
 #include <hwy/foreach_target.h>
@@ -22,23 +24,42 @@ struct Runs {
   int64_t pixels;
 };
 
+// For a run that may reach into the padding.
+void CopyClipped(const Runs& runs, int64_t pixel, float* out) {
+  for (int64_t i = 0; i < runs.length; i += kLanes) hn::StoreU(Splat(0), kTag, out + i);
+  const int64_t start = runs.start + pixel * runs.step;
+  const int64_t end = runs.line != nullptr ? std::min(runs.length, runs.line_size - start) : 0;
+  for (int64_t i = std::max<int64_t>(-start, 0); i < end; i += kLanes) {
+    hn::StoreU(LoadSome(runs.line + start + i, end - i), kTag, out + i);
+  }
+}
+
 // Stores whole vectors. What spills past a run is overwritten by the next, or lands in the spare.
 void CopyRuns(const Runs runs, float* out, int64_t stride) {
-  const int64_t spilled = (runs.length + kLanes - 1) / kLanes * kLanes;
-  for (int64_t pixel = 0; pixel < runs.pixels; ++pixel, out += stride) {
+  const int64_t spilled = RoundUp(runs.length, kLanes);
+  const auto inside = [&](int64_t pixel) {
     const int64_t start = runs.start + pixel * runs.step;
-    if (runs.line != nullptr && start >= 0 && start + spilled <= runs.line_size) {
-      const float* const from = runs.line + start;
-      for (int64_t i = 0; i < spilled; i += kLanes) {
-        hn::StoreU(hn::LoadU(kTag, from + i), kTag, out + i);
-      }
-      continue;
+    return runs.line != nullptr && start >= 0 && start + spilled <= runs.line_size;
+  };
+  int64_t first = 0;
+  int64_t end = runs.pixels;
+  for (; first < end && !inside(first); ++first) CopyClipped(runs, first, out + first * stride);
+  for (; first < end && !inside(end - 1); --end)
+    CopyClipped(runs, end - 1, out + (end - 1) * stride);
+
+  const auto copy = [&](int64_t pixel, int64_t i) HWY_ATTR {
+    hn::StoreU(hn::LoadU(kTag, runs.line + (runs.start + pixel * runs.step + i)), kTag,
+               out + pixel * stride + i);
+  };
+  if (spilled > 2 * kLanes) {
+    for (int64_t pixel = first; pixel < end; ++pixel) {
+      for (int64_t i = 0; i < spilled; i += kLanes) copy(pixel, i);
     }
-    for (int64_t i = 0; i < spilled; i += kLanes) hn::StoreU(Splat(0), kTag, out + i);
-    const int64_t end = runs.line != nullptr ? std::min(runs.length, runs.line_size - start) : 0;
-    for (int64_t i = std::max<int64_t>(-start, 0); i < end; i += kLanes) {
-      hn::StoreU(LoadSome(runs.line + start + i, end - i), kTag, out + i);
-    }
+    return;
+  }
+  // Short runs, as an image's first layer has, would spend their time entering that inner loop.
+  for (int64_t i = 0; i < spilled; i += kLanes) {
+    for (int64_t pixel = first; pixel < end; ++pixel) copy(pixel, i);
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "phi/core/integer_math.h"
 #include "phi/kernels/onednn/conv/channels_first.h"
+#include "phi/kernels/onednn/conv/clamp_pass.h"
 #include "phi/kernels/onednn/conv/depthwise_conv.h"
 #include "phi/kernels/onednn/conv/direct_conv.h"
 #include "phi/kernels/onednn/conv/gemm_conv.h"
@@ -20,11 +21,12 @@ namespace {
 // wait for memory, so they count whole vectors of multiply-adds.
 constexpr double kReadWeight = 1.125;
 constexpr double kPackWeight = 4;
-// For one value: gathering it into a window, transforming it at one of Winograd's points, and
-// adding it as oneDNN's residual.
-constexpr double kGatherValue = 6;
+// For one value: gathering it into a window, transforming it at one of Winograd's points, adding it
+// as oneDNN's residual, and clamping it in a pass of its own.
+constexpr double kGatherValue = 16;
 constexpr double kTransformValue = 36;
 constexpr double kAddResidual = 64;
+constexpr double kClampValue = 4;
 // Entering oneDNN.
 constexpr double kPrimitiveCall = 1.5e6;
 // oneDNN's generic loops, against its generated code.
@@ -62,11 +64,11 @@ double DirectCost(const ConvProblem& problem, WeightUse use) {
   const bool generic = std::ranges::any_of(problem.axes, [](const WindowAxis& axis) {
     return std::max(axis.before, axis.after) >= std::min(axis.span(), axis.input + 1);
   });
-  const double added =
-      problem.residual != Residual::kNone ? Pixels(problem) * problem.out_channels : 0;
+  const double per_output = (problem.residual != Residual::kNone ? kAddResidual : 0) +
+                            (NeedsClampPass(problem.activation) ? kClampValue : 0);
   return ProductCost(WindowSize(problem) * columns, Pixels(problem), use) *
              (generic ? kGenericSlowdown : 1) +
-         kAddResidual * added + kPrimitiveCall;
+         per_output * Pixels(problem) * problem.out_channels + kPrimitiveCall;
 }
 
 double WinogradCost(const ConvProblem& problem, TileShape shape, WeightUse use) {
@@ -94,12 +96,13 @@ std::vector<Candidate> VectorCandidates(const ConvProblem& problem, WeightUse us
 
 std::vector<ConvAlgorithm> RankAlgorithms(const ConvProblem& problem, WeightUse use) {
   std::vector<Candidate> candidates = VectorCandidates(problem, use);
-  if (problem.dtype == DataType::FLOAT32) {
-    candidates.push_back({DirectCost(problem, use), {"direct", PrepareDirect}});
-  } else {
+  const bool narrow = problem.dtype != DataType::FLOAT32;
+  if (narrow) {
     const ConvAlgorithm best = std::ranges::min(candidates, {}, &Candidate::cost).algorithm;
     candidates = {{1, {"widened", Widened(best.prepare)}}};
-    if (HasDirectBfloat16()) candidates.push_back({0, {"direct", PrepareDirect}});
+  }
+  if (DirectApplies(problem)) {
+    candidates.push_back({narrow ? 0 : DirectCost(problem, use), {"direct", PrepareDirect}});
   }
   std::ranges::stable_sort(candidates, {}, &Candidate::cost);
   std::vector<ConvAlgorithm> ranked;
