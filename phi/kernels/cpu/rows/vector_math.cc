@@ -1,0 +1,238 @@
+#include "phi/kernels/cpu/rows/vector_math.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "phi/backends/cpu/cpu_info.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "phi/kernels/cpu/rows/vector_math.cc"
+#include <hwy/foreach_target.h>
+// After foreach_target.h, which includes this file once for each target.
+#include <hwy/highway.h>
+
+#include "phi/kernels/cpu/rows/functions-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace phi::inline v1::cpu::HWY_NAMESPACE {
+namespace {
+
+template <typename Function>
+HWY_INLINE void MapWith(const float* x, int64_t size, float* out, const Function& function) {
+  ForEachVector(size, [&](int64_t at, auto part)
+                          HWY_ATTR { part.Store(function(part.Load(x + at)), out + at); });
+}
+
+#define PHI_MAP(expression) MapWith(x, size, out, [&](Vector v) HWY_ATTR { return expression; })
+
+void Map(UnaryOp op, const float* x, int64_t size, float* out) {
+  switch (op) {
+    case UnaryOp::kSqrt:
+      return PHI_MAP(hn::Sqrt(v));
+    case UnaryOp::kErf:
+      return PHI_MAP(Erf(v));
+    case UnaryOp::kExp:
+      return PHI_MAP(Exp(v));
+    case UnaryOp::kNegative:
+      return PHI_MAP(hn::Neg(v));
+    case UnaryOp::kCeil:
+      return PHI_MAP(hn::Ceil(v));
+    case UnaryOp::kFloor:
+      return PHI_MAP(hn::Floor(v));
+  }
+}
+
+void Activate(const Activation& activation, const float* x, int64_t size, float* out) {
+  const Vector alpha = Splat(activation.alpha);
+  const Vector beta = Splat(activation.beta);
+  switch (activation.kind) {
+    case Activation::kNone:
+      return PHI_MAP(v);
+    case Activation::kRelu:
+      return PHI_MAP(hn::IfThenZeroElse(hn::Lt(v, Splat(0)), v));
+    case Activation::kLeakyRelu:
+      return PHI_MAP(LeakyRelu(v, alpha));
+    case Activation::kClip:
+      return PHI_MAP(Clip(v, alpha, beta));
+    case Activation::kSigmoid:
+      return PHI_MAP(TimesSigmoid(Splat(1), v));
+    case Activation::kTanh:
+      return PHI_MAP(Tanh(v));
+    case Activation::kHardSigmoid:
+      return PHI_MAP(HardSigmoid(v, alpha, beta));
+    case Activation::kHardSwish:
+      return PHI_MAP(hn::Mul(v, HardSigmoid(v, Splat(1.0F / 6), Splat(0.5F))));
+    case Activation::kSilu:
+      return PHI_MAP(TimesSigmoid(v, v));
+    case Activation::kGelu:
+      return PHI_MAP(Gelu(v));
+    case Activation::kGeluTanh:
+      return PHI_MAP(GeluTanh(v));
+  }
+}
+
+#undef PHI_MAP
+
+template <int kInputs, typename Function>
+HWY_INLINE void CombineWith(const Block block, const Function& function) {
+  for (int64_t row = 0; row < block.rows; ++row) {
+    float* out = static_cast<float*>(block.out) + row * block.out_row_stride;
+    ForEachVector(block.columns, [&](int64_t at, auto part) HWY_ATTR {
+      const auto load = [&](const Block::Input& input) HWY_ATTR {
+        const float* data = static_cast<const float*>(input.data) + row * input.row_stride;
+        return input.repeats ? Splat(*data) : part.Load(data + at);
+      };
+      if constexpr (kInputs == 2) {
+        part.Store(function(load(block.inputs[0]), load(block.inputs[1])), out + at);
+      } else {
+        part.Store(function(load(block.inputs[0]), load(block.inputs[1]), load(block.inputs[2])),
+                   out + at);
+      }
+    });
+  }
+}
+
+#define PHI_COMBINE(function) \
+  CombineWith<2>(block, [](Vector a, Vector b) HWY_ATTR { return function(a, b); })
+
+void Combine(BinaryOp op, const Block& block) {
+  switch (op) {
+    case BinaryOp::kAdd:
+      return PHI_COMBINE(hn::Add);
+    case BinaryOp::kSubtract:
+      return PHI_COMBINE(hn::Sub);
+    case BinaryOp::kMultiply:
+      return PHI_COMBINE(hn::Mul);
+    case BinaryOp::kDivide:
+      return PHI_COMBINE(hn::Div);
+    case BinaryOp::kMaximum:
+      return PHI_COMBINE(AtLeast);
+    case BinaryOp::kMinimum:
+      return PHI_COMBINE(AtMost);
+    case BinaryOp::kPRelu:
+      return PHI_COMBINE(LeakyRelu);
+    case BinaryOp::kPow:
+      throw errors::Unimplemented("pow has no vector loop");
+  }
+}
+
+#undef PHI_COMBINE
+
+void MultiplyAdd(const Block& block) {
+  CombineWith<3>(block, [](Vector a, Vector b, Vector c) HWY_ATTR { return hn::MulAdd(a, b, c); });
+}
+
+void WeightedSum(const float* const* rows, const float* weights, int64_t count, int64_t size,
+                 float* out) {
+  ForEachVector(size, [&](int64_t at, auto part) HWY_ATTR {
+    Vector sum = Splat(0);
+    for (int64_t row = 0; row < count; ++row) {
+      sum = hn::MulAdd(part.Load(rows[row] + at), Splat(weights[row]), sum);
+    }
+    part.Store(sum, out + at);
+  });
+}
+
+void SumRows(const float* const* rows, int64_t count, int64_t size, float scale, float* out) {
+  ForEachVector(size, [&](int64_t at, auto part) HWY_ATTR {
+    Vector sum = Splat(0);
+    for (int64_t row = 0; row < count; ++row) sum = hn::Add(sum, part.Load(rows[row] + at));
+    part.Store(hn::Mul(sum, Splat(scale)), out + at);
+  });
+}
+
+void Maximum(const float* const* rows, int64_t count, int64_t size, float* out) {
+  ForEachVector(size, [&](int64_t at, auto part) HWY_ATTR {
+    Vector best = Splat(-std::numeric_limits<float>::infinity());
+    for (int64_t row = 0; row < count; ++row) best = hn::Max(part.Load(rows[row] + at), best);
+    part.Store(best, out + at);
+  });
+}
+
+// The sum of term(index) below `count`, in four chains that hide the latency of the additions.
+template <typename Term>
+HWY_INLINE Vector SumOf(int64_t count, const Term& term) {
+  Vector a = Splat(0), b = a, c = a, d = a;
+  int64_t index = 0;
+  for (; index + 4 <= count; index += 4) {
+    a = hn::Add(a, term(index));
+    b = hn::Add(b, term(index + 1));
+    c = hn::Add(c, term(index + 2));
+    d = hn::Add(d, term(index + 3));
+  }
+  for (; index < count; ++index) a = hn::Add(a, term(index));
+  return hn::Add(hn::Add(a, b), hn::Add(c, d));
+}
+
+void SumColumns(const float* x, int64_t rows, int64_t columns, bool squares, float scale,
+                float* out) {
+  ForEachVector(columns, [&](int64_t at, auto part) HWY_ATTR {
+    const Vector sum = SumOf(rows, [&](int64_t row) HWY_ATTR {
+      const Vector v = part.Load(x + row * columns + at);
+      return squares ? hn::Mul(v, v) : v;
+    });
+    part.Store(hn::Mul(sum, Splat(scale)), out + at);
+  });
+}
+
+// The sum of the elements' distances from `centre`, or of the squares of those.
+HWY_INLINE float SumAround(const float* x, int64_t size, float centre, bool squares) {
+  const auto term = [&](Vector v) HWY_ATTR {
+    v = hn::Sub(v, Splat(centre));
+    return squares ? hn::Mul(v, v) : v;
+  };
+  const int64_t whole = size / kLanes;
+  const Vector sum = SumOf(
+      whole, [&](int64_t index) HWY_ATTR { return term(hn::LoadU(kTag, x + index * kLanes)); });
+  const Vector rest = term(hn::LoadNOr(Splat(centre), kTag, x + whole * kLanes, size % kLanes));
+  return hn::ReduceSum(kTag, hn::Add(sum, rest));
+}
+
+float Sum(const float* x, int64_t size, bool squares) { return SumAround(x, size, 0, squares); }
+
+void Softmax(const float* x, int64_t size, float* out) {
+  Vector best = Splat(x[0]);
+  for (int64_t at = 0; at < size; at += kLanes) {
+    best = hn::Max(best, hn::LoadNOr(best, kTag, x + at, size - at));
+  }
+  best = hn::MaxOfLanes(kTag, best);
+  MapWith(x, size, out, [&](Vector v) HWY_ATTR { return Exp(hn::Sub(v, best)); });
+  const Vector scale = Splat(1 / Sum(out, size, false));
+  MapWith(out, size, out, [&](Vector v) HWY_ATTR { return hn::Mul(v, scale); });
+}
+
+Moments Normalize(const float* x, const float* scale, const float* bias, float epsilon,
+                  int64_t size, float* out) {
+  const auto count = static_cast<float>(size);
+  const float mean = SumAround(x, size, 0, false) / count;
+  const float inverse = 1 / std::sqrt(SumAround(x, size, mean, true) / count + epsilon);
+  ForEachVector(size, [&](int64_t at, auto part) HWY_ATTR {
+    const Vector normal = hn::Mul(hn::Sub(part.Load(x + at), Splat(mean)), Splat(inverse));
+    part.Store(hn::MulAdd(normal, part.Load(scale + at), part.Load(bias + at)), out + at);
+  });
+  return {mean, inverse};
+}
+
+}  // namespace
+
+VectorMath MakeVectorMath() {
+  return {Map,     Activate,   Combine, MultiplyAdd, WeightedSum, SumRows,
+          Maximum, SumColumns, Sum,     Softmax,     Normalize};
+}
+
+}  // namespace phi::inline v1::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace phi::inline v1::cpu {
+
+HWY_EXPORT(MakeVectorMath);
+
+const VectorMath& GetVectorMath() {
+  static const VectorMath math = (ApplyIsaCap(), HWY_DYNAMIC_DISPATCH(MakeVectorMath)());
+  return math;
+}
+
+}  // namespace phi::inline v1::cpu
+#endif
