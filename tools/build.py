@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tools.environment import CACHE, environment
+from tools.onnx_libraries import onnx_prefix
 from tools.shell import ROOT, locked, run, say
 
 
@@ -40,6 +41,8 @@ def configure(preset: str, defines: Mapping[str, str | Path] | None = None) -> P
     }
     if preset == "release":
         settings["Python_EXECUTABLE"] = environment("python") / "bin/python"
+    if preset in ("release", "sanitize"):
+        settings["ONNX_ROOT"] = onnx_prefix()
     arguments = [f"-D{name}={value}" for name, value in settings.items()]
     folder = ROOT / "build" / preset
     record = folder / "dev-settings.txt"

@@ -1,0 +1,1 @@
+phi_add_test(graph SOURCES *.cc LINK phi_kernels_graph)

@@ -1,0 +1,217 @@
+#include "phi/graph/passes/assign_layouts.h"
+
+#include <algorithm>
+#include <deque>
+#include <set>
+
+namespace phi::inline v1::graph {
+namespace {
+
+// What a move costs besides its bytes, so that fewer moves win a tie.
+constexpr double kBytesPerCall = 256;
+constexpr double kGuessedExtent = 16;
+
+bool AllowsAnyOrder(LayoutRule rule) {
+  return rule == LayoutRule::kElementwise || rule == LayoutRule::kKeepsAxes ||
+         rule == LayoutRule::kRewrites;
+}
+
+// Whether the input lies as the node does. The others are parameters, and are read as written.
+bool SharesOrder(const Op& op, LayoutRule rule, int index) {
+  const bool is_residual = op.node().residual != Residual::kNone && index == op.input_count() - 1;
+  return rule == LayoutRule::kElementwise ||
+         (rule != LayoutRule::kAsWritten && (index == 0 || is_residual));
+}
+
+class Solver {
+ public:
+  Solver(const Graph& graph, const std::vector<LayoutRule>& rules)
+      : graph_(graph), rules_(rules), by_root_(graph.values.size()), by_node_(rules.size()) {
+    for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
+      layouts_.aliases.push_back({id, AsWritten(id)});
+    }
+    layouts_.orders.resize(rules.size());
+  }
+
+  Layouts Solve(bool start_from_inputs) && {
+    for (const Port& input : graph_.inputs) Connect({-1, input.value, true});
+    for (int node = 0; node < std::ssize(rules_); ++node) Start(node, start_from_inputs);
+    for (const Port& output : graph_.outputs) Connect({-1, output.value, false});
+    for (bool improved = true; improved;) {
+      improved = false;
+      for (ValueId root = 0; root < std::ssize(by_root_); ++root) {
+        for (size_t at = 0; at < by_root_[root].size() && Cost(root) > 0; ++at) {
+          improved |= Flood(root, by_root_[root][at]->order);
+        }
+      }
+    }
+    for (int node = 0; node < std::ssize(rules_); ++node) {
+      const End* first = by_node_[node].empty() ? nullptr : by_node_[node][0];
+      layouts_.follows_input.push_back(first != nullptr && first->index == 0 && !first->writes &&
+                                       first->steers &&
+                                       first->key == by_root_[first->root][0]->key);
+    }
+    return std::move(layouts_);
+  }
+
+ private:
+  // Where a node, or the graph's caller, reads or writes a value. A root's writer is its first end.
+  struct End {
+    int node;
+    ValueId value;
+    bool writes;
+    int index = -1;       // Negative where the order is always as written.
+    bool steers = false;  // Whether the node can take its order from here.
+    ValueId root = kNoValue;
+    Order order = {};  // Of the root's axes.
+    Order key = {};    // The same, less those of extent 1.
+  };
+
+  Order AsWritten(ValueId value) const {
+    const std::optional<Dims>& dims = graph_.values[value].dims;
+    return IdentityOrder(dims ? Rank(*dims) : 0);
+  }
+
+  void Refresh(End* end) const {
+    Order order = AsWritten(end->value);
+    if (end->index >= 0) {
+      order = (end->writes ? OutputOrder : InputOrder)({graph_, graph_.nodes[end->node]},
+                                                       rules_[end->node],
+                                                       layouts_.orders[end->node], end->index);
+    }
+    end->order = layouts_.aliases[end->value].ToRoot(order);
+    end->key = WithoutUnitAxes(end->order, *graph_.values[end->root].dims);
+  }
+
+  void Connect(End end) {
+    if (end.value == kNoValue) return;
+    end.root = layouts_.aliases[end.value].root;
+    const Value& root = graph_.values[end.root];
+    if (!root.dims || root.constant != nullptr) return;  // Constants are moved once, for free.
+    if (end.index >= 0) {
+      end.steers =
+          AllowsAnyOrder(rules_[end.node]) && root.dims->size() == layouts_.orders[end.node].size();
+    }
+    Refresh(&end);
+    by_root_[end.root].push_back(&ends_.emplace_back(end));
+    if (end.node >= 0) by_node_[end.node].push_back(&ends_.back());
+  }
+
+  // That of the node's largest input of its own rank.
+  Order OrderOfInputs(const Op& op, LayoutRule rule) const {
+    Order order = IdentityOrder(FrameRank(op));
+    double largest = 0;
+    for (int index = 0; index < op.input_count() && SharesOrder(op, rule, index); ++index) {
+      const Alias& alias = layouts_.aliases[op.node().inputs[index]];
+      if (by_root_[alias.root].empty() || alias.axes.size() != order.size()) continue;
+      if (Bytes(alias.root) <= largest) continue;
+      largest = Bytes(alias.root);
+      order = alias.FromRoot(by_root_[alias.root][0]->order);
+    }
+    return order;
+  }
+
+  void Start(int index, bool start_from_inputs) {
+    const Node& node = graph_.nodes[index];
+    const Op op(graph_, node);
+    const LayoutRule rule = rules_[index];
+    if (rule == LayoutRule::kTranspose) {
+      const Alias& input = layouts_.aliases[node.inputs[0]];
+      layouts_.aliases[node.outputs[0]] = {input.root, input.ToRoot(PermOf(op))};
+      return;
+    }
+    layouts_.orders[index] = rule == LayoutRule::kChannelsLast ? ChannelsLast(FrameRank(op))
+                             : AllowsAnyOrder(rule) && start_from_inputs
+                                 ? OrderOfInputs(op, rule)
+                                 : IdentityOrder(FrameRank(op));
+    for (int at = 0; at < op.input_count() && rule != LayoutRule::kRewrites; ++at) {
+      Connect({index, node.inputs[at], false, SharesOrder(op, rule, at) ? at : -1});
+    }
+    for (const ValueId value : node.captures) Connect({index, value, false});
+    for (int at = 0; at < std::ssize(node.outputs); ++at) {
+      Connect({index, node.outputs[at], true, rule != LayoutRule::kAsWritten ? at : -1});
+    }
+  }
+
+  double Bytes(ValueId root) const {
+    const Value& value = graph_.values[root];
+    double bytes = value.dtype != DataType::UNDEFINED ? SizeOf(value.dtype) : sizeof(float);
+    for (const int64_t extent : *value.dims) bytes *= extent >= 0 ? extent : kGuessedExtent;
+    return std::min(bytes, 1e13) + kBytesPerCall;  // So that sums of these stay exact.
+  }
+
+  // One move for each order that some reader wants, other than the writer's.
+  double Cost(ValueId root) const {
+    const std::vector<End*>& ends = by_root_[root];
+    int orders = 0;
+    for (auto end = ends.begin(); end != ends.end(); ++end) {
+      orders += std::none_of(ends.begin(), end,
+                             [&](const End* seen) { return seen->key == (*end)->key; });
+    }
+    return orders > 1 ? (orders - 1) * Bytes(root) : 0;
+  }
+
+  // Returns the change in the total cost.
+  double SetOrder(int node, const Order& order) {
+    layouts_.orders[node] = order;
+    double change = 0;
+    for (End* end : by_node_[node]) {
+      change -= Cost(end->root);
+      Refresh(end);
+      change += Cost(end->root);
+    }
+    return change;
+  }
+
+  bool Flood(ValueId first, const Order& first_order) {
+    std::deque<std::pair<ValueId, Order>> front{{first, first_order}};
+    std::vector<std::pair<int, Order>> undo;
+    std::set<int> visited;
+    double change = 0;
+    double best_change = 0;
+    size_t best_length = 0;
+    for (; !front.empty(); front.pop_front()) {
+      const auto& [root, order] = front.front();
+      for (const End* end : by_root_[root]) {
+        if (!end->steers || end->order == order || !visited.insert(end->node).second) continue;
+        undo.emplace_back(end->node, layouts_.orders[end->node]);
+        change += SetOrder(end->node, layouts_.aliases[end->value].FromRoot(order));
+        if (change < best_change)
+          std::tie(best_change, best_length) = std::pair(change, undo.size());
+        for (const End* next : by_node_[end->node]) {
+          if (next->steers && next->root != root) front.emplace_back(next->root, next->order);
+        }
+      }
+    }
+    for (; undo.size() > best_length; undo.pop_back())
+      SetOrder(undo.back().first, undo.back().second);
+    return best_length > 0;
+  }
+
+  const Graph& graph_;
+  const std::vector<LayoutRule>& rules_;
+  Layouts layouts_;
+  std::deque<End> ends_;
+  std::vector<std::vector<End*>> by_root_;
+  std::vector<std::vector<End*>> by_node_;
+};
+
+}  // namespace
+
+Order InputOrder(const Op& op, LayoutRule rule, const Order& order, int index) {
+  return SharesOrder(op, rule, index) ? OrderOfLastAxes(order, op.rank(index))
+                                      : IdentityOrder(op.rank(index));
+}
+
+Order OutputOrder(const Op& op, LayoutRule rule, const Order& order, int index) {
+  Order kept = rule != LayoutRule::kAsWritten ? WithoutAxes(order, DroppedAxes(op)) : Order();
+  const int rank = Rank(op.out_dims(index));
+  return std::ssize(kept) == rank ? kept : IdentityOrder(rank);
+}
+
+Layouts AssignLayouts(const Graph& graph, const std::vector<LayoutRule>& rules,
+                      bool start_from_inputs) {
+  return Solver(graph, rules).Solve(start_from_inputs);
+}
+
+}  // namespace phi::inline v1::graph
