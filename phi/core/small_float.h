@@ -31,6 +31,25 @@ struct PHI_API SmallFloat {
   explicit SmallFloat(double value) : x(static_cast<Bits>(detail::EncodeFloat(value, kFormat))) {}
   operator float() const { return detail::DecodeFloat(x, kFormat); }
 
+  // Two operands of this type give this type, as in PaddlePaddle.
+  friend SmallFloat operator+(SmallFloat a, SmallFloat b) {
+    return SmallFloat(float{a} + float{b});
+  }
+  friend SmallFloat operator-(SmallFloat a, SmallFloat b) {
+    return SmallFloat(float{a} - float{b});
+  }
+  friend SmallFloat operator*(SmallFloat a, SmallFloat b) {
+    return SmallFloat(float{a} * float{b});
+  }
+  friend SmallFloat operator/(SmallFloat a, SmallFloat b) {
+    return SmallFloat(float{a} / float{b});
+  }
+  SmallFloat operator-() const { return SmallFloat(-float{*this}); }
+  SmallFloat& operator+=(SmallFloat other) { return *this = *this + other; }
+  SmallFloat& operator-=(SmallFloat other) { return *this = *this - other; }
+  SmallFloat& operator*=(SmallFloat other) { return *this = *this * other; }
+  SmallFloat& operator/=(SmallFloat other) { return *this = *this / other; }
+
   Bits x;
 };
 

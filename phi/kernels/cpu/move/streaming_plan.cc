@@ -47,8 +47,8 @@ void AddRun(Offsets at, int64_t bytes, int64_t slot, std::vector<LineWriter::Run
   }
 }
 
-TileGoal GoalFor([[maybe_unused]] const Move& move, const CacheSizes& caches) {
-  return {caches.l1 / 6, 8 * kCacheLine, 2 * kCacheLine};
+TileGoal GoalFor(const CacheSizes& caches) {
+  return {caches.l1 / 3, 8 * kCacheLine, 4 * kCacheLine};
 }
 
 }  // namespace
@@ -58,8 +58,7 @@ bool StreamingPlan::Suits(const Move& normal) {
 }
 
 StreamingPlan::StreamingPlan(const Move& normal, const CacheSizes& caches)
-    : MovePlan(normal, GoalFor(normal, caches),
-               std::min<int64_t>(caches.l2 / 4, 256 << 10) / kCacheLine) {
+    : MovePlan(normal, GoalFor(caches), std::min<int64_t>(caches.l2 / 4, 256 << 10) / kCacheLine) {
   const bool staged = normal.width < 4 * kCacheLine && normal.width % kCacheLine != 0;
   for (int shape = 0; shape < grid_.shapes(); ++shape) {
     const Move part = grid_.Shape(shape);
