@@ -1,0 +1,1 @@
+"""Benchmarks that need a GPU, and PyTorch built for it."""
