@@ -3,6 +3,7 @@
 #include "phi/api/transform_items.h"
 #include "python/src/support/arguments.h"
 #include "python/src/support/array.h"
+#include "python/src/support/delegate.h"
 #include "python/src/support/layout_arguments.h"
 
 namespace phi::inline v1::python {
@@ -61,6 +62,11 @@ nb::object TransformArray(nb::handle x_object, nb::handle src, nb::handle dst, n
                           nb::handle shift, nb::handle beta, nb::handle dtype,
                           nb::handle channel_order, nb::handle extents, nb::handle out,
                           nb::handle backend) {
+  if (const nb::object lazy = DaskFunction(x_object, "transform")) {
+    return lazy(x_object, src, dst, "alpha"_a = alpha, "shift"_a = shift, "beta"_a = beta,
+                "dtype"_a = dtype, "channel_order"_a = channel_order, "extents"_a = extents,
+                "out"_a = out, "backend"_a = backend);
+  }
   TransformOptions options{std::string(ToUtf8(src, "src")), std::string(ToUtf8(dst, "dst"))};
   ReadNumbers(alpha, "alpha", &options.alpha);
   ReadNumbers(shift, "shift", &options.shift);

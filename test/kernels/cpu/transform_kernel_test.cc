@@ -98,6 +98,51 @@ TEST(CpuTransform, TakesElementsAtOddAddresses) {
   EXPECT_TRUE(SameBits(out, Transform(x, options)));
 }
 
+// A batch that outgrows any cache streams. It must equal its images, which do not.
+TEST(CpuTransform, StreamsABatchAsItMovesOneImage) {
+  struct Case {
+    DDim image;
+    TransformOptions options;
+    DataType from;
+    DataType to;
+  };
+  const Case cases[] = {{{1, 67, 131, 3},
+                         {"NHWC", "NCHW", {0.3, 0.5, 7}, {1}, 0, UNDEFINED, {2, 1, 0}},
+                         UINT8,
+                         FLOAT16},
+                        {{1, 67, 131, 3}, {"NHWC", "NHWC", {0.3, 0.5, 7}}, FLOAT32, INT8},
+                        {{1, 301, 9, 11}, {"NCHW", "NHWC"}, FLOAT64, BFLOAT16},
+                        {{1, 3, 37, 131}, {"NCHW", "NCHW8c"}, INT16, INT16},
+                        {{1, 37, 131, 3}, {"NHWC", "NCHW4c", {0.3, 0.5, 7}}, UINT8, FLOAT32},
+                        {{1, 70, 9, 11}, {"NCHW", "NHWC", {2}, {0}, 3}, INT8, INT32}};
+  for (const Case& test : cases) {
+    const DenseTensor image = RandomTensor(test.from, test.image);
+    DenseTensor expected(test.to, {});
+    Transform(CPUContext(), image, {test.options.src, test.options.dst}, &expected);
+    std::memset(expected.data(), 1, expected.nbytes());
+    Transform(CPUContext(), image, test.options, &expected);
+
+    const int64_t images = (int64_t{50} << 20) / (image.nbytes() + expected.nbytes());
+    const auto repeated = [images](const DenseTensor& one, const DenseTensor& storage,
+                                   int64_t stride) {
+      DDim dims = one.dims();
+      DDim strides = one.strides();
+      dims[0] = images;
+      strides[0] = stride;
+      return storage.View(dims, strides);
+    };
+    DenseTensor storage(test.to, {images * (expected.numel() + 1)});
+    std::memset(CPUContext().Alloc(&storage, test.to), 1, storage.nbytes());
+    DenseTensor out = repeated(expected, storage, expected.numel() + 1);  // At every alignment.
+    Transform(CPUContext(), repeated(image, image, 0), test.options, &out);
+    for (int64_t index = 0; index < images; ++index) {
+      ASSERT_TRUE(SameBits(out.View(expected.dims(), expected.strides(), index * out.strides()[0]),
+                           expected))
+          << test.options.dst << ' ' << test.to;
+    }
+  }
+}
+
 TEST(CpuTransferLayout, RefusesTagsThatItCannotFollow) {
   DenseTensor x = RandomTensor(FLOAT32, {2, 3, 4, 5});
   DenseTensor out;

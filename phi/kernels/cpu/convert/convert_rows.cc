@@ -33,59 +33,142 @@ HWY_NOINLINE void ConvertShortRows(const RowJob& job, ConvertRowsFunction conver
   }
 }
 
-// A row is one vector at its start, aligned vectors, and one vector that ends with it. They may
-// overlap, so nothing is masked.
+// A row is read through Seek(i), and then Next(i) for the vectors from element i on, in order.
+template <class D>
+struct PlainRow {
+  HWY_INLINE void Seek(int64_t /*i*/) {}
+  HWY_INLINE hn::Vec<D> Next(int64_t i) { return hn::LoadU(D(), src + i); }
+
+  const hn::TFromD<D>* src;
+};
+
+// Gives the bits of Dst, in lanes of `Bits`.
+template <typename Src, typename Dst, typename Work, bool kPeriodic>
+class ScaledRow {
+ public:
+  using D = hn::CappedTag<Work, kMaxLanes>;
+  using Bits = hn::Rebind<hwy::MakeUnsigned<Dst>, D>;
+
+  HWY_INLINE explicit ScaledRow(const Coefficients& all)
+      : period_(kPeriodic ? all.period : 1),
+        first_phase_(all.phase),
+        step_(hn::MaxLanes(D()) % period_) {}
+
+  HWY_INLINE void Start(const RowJob& job, int64_t row) {
+    const Coefficients& all = job.coefficients;
+    const int64_t entry = all.offsets != nullptr ? all.offsets[row] : 0;
+    src_ = reinterpret_cast<const Src*>(job.src.base + job.src.offsets[row]);
+    alpha_ = static_cast<const Work*>(all.alpha) + entry;
+    shift_ = static_cast<const Work*>(all.shift) + entry;
+    row_alpha_ = *alpha_;
+    row_shift_ = *shift_;
+  }
+
+  HWY_INLINE void Seek(int64_t i) {
+    phase_ = i == 0 ? first_phase_ : (first_phase_ + static_cast<uint32_t>(i)) % period_;
+  }
+
+  HWY_INLINE hn::Vec<Bits> Next(int64_t i) {
+    const D d;
+    const auto sum = hn::MulAdd(LoadWidened(d, src_ + i),
+                                kPeriodic ? hn::LoadU(d, alpha_ + phase_) : hn::Set(d, row_alpha_),
+                                kPeriodic ? hn::LoadU(d, shift_ + phase_) : hn::Set(d, row_shift_));
+    phase_ += step_;
+    phase_ -= phase_ >= period_ ? period_ : 0;
+    return hn::BitCast(Bits(), Narrow<Dst>(d, sum));
+  }
+
+ private:
+  uint32_t period_;
+  uint32_t first_phase_;
+  uint32_t step_;
+  uint32_t phase_ = 0;
+  const Src* src_ = nullptr;
+  const Work* alpha_ = nullptr;
+  const Work* shift_ = nullptr;
+  Work row_alpha_ = 0;
+  Work row_shift_ = 0;
+};
+
+// One vector at the start, aligned vectors, and one that ends with the row. They may overlap, so
+// nothing is masked.
+template <class D, typename Row>
+HWY_INLINE void StoreRow(D d, Row& row, hn::TFromD<D>* dst, int64_t length, Lookahead& ahead) {
+  constexpr int64_t kLanes = hn::MaxLanes(d);
+  const uintptr_t gap = -reinterpret_cast<uintptr_t>(dst) / sizeof(*dst) % kLanes;
+  int64_t i = length >= 8 * kLanes ? gap : 0;
+  row.Seek(0);
+  if (i != 0) {
+    hn::StoreU(row.Next(0), d, dst);
+    row.Seek(i);
+  }
+  for (; i <= length - kLanes; i += kLanes) {
+    ahead.Step();
+    hn::StoreU(row.Next(i), d, dst + i);
+  }
+  if (i == length) return;
+  row.Seek(length - kLanes);
+  hn::StoreU(row.Next(length - kLanes), d, dst + length - kLanes);
+}
+
+// Whole lines stream. The partial ones at the ends take ordinary stores, which must not touch a
+// line that streams: that would fetch it, and stall every store behind them.
+template <class D, typename Row>
+HWY_INLINE void StreamRow(D d, Row& row, hn::TFromD<D>* dst, int64_t length, Lookahead& ahead) {
+  using T = hn::TFromD<D>;
+  constexpr int64_t kLanes = hn::MaxLanes(d);
+  constexpr int64_t kLine = kCacheLine / sizeof(T);
+  const auto copy_edge = [&](int64_t begin, int64_t end) HWY_ATTR {
+    T edge[kLanes + kLine + kLanes];
+    for (int64_t i = begin; i < end; i += kLanes) {
+      const int64_t first = std::min(i, length - kLanes);
+      row.Seek(first);
+      hn::StoreU(row.Next(first), d, edge + kLanes + (first - begin));
+    }
+    std::memcpy(dst + begin, edge + kLanes, (end - begin) * sizeof(T));
+  };
+  const int64_t head = -reinterpret_cast<uintptr_t>(dst) % kCacheLine / sizeof(T);
+  const int64_t tail = length - (length - head) % kLine;
+  row.Seek(head);
+  for (int64_t i = head; i < tail; i += kLanes) {
+    ahead.Step();
+    hn::Stream(row.Next(i), d, dst + i);
+  }
+  for (int side = 0; side < 2; ++side) {
+    const int64_t begin = side == 0 ? 0 : tail;
+    const int64_t end = side == 0 ? head : length;
+    if (begin < end) copy_edge(begin, end);
+  }
+}
+
 template <typename Src, typename Dst, typename Work, bool kPeriodic>
 HWY_INLINE void ConvertLongRows(const RowJob& shared_job) {
-  const RowJob job = shared_job;  // Stores through bytes could otherwise change it.
-  const hn::CappedTag<Work, kMaxLanes> d;
-  const hn::Rebind<Dst, decltype(d)> stored;
-  constexpr int64_t kLanes = hn::MaxLanes(d);
-  constexpr int64_t kStoreBytes = kLanes * sizeof(Dst);
-  const int64_t last = job.length - kLanes;
-  const auto period = static_cast<uint32_t>(kPeriodic ? job.coefficients.period : 1);
-  const auto first_phase = static_cast<uint32_t>(job.coefficients.phase);
-  const auto last_phase = static_cast<uint32_t>((first_phase + last) % period);
-  const uint32_t phase_step = kLanes % period;
-  const bool aligns = job.length >= 8 * kLanes;
-
-  for (int64_t row = 0; row < job.rows; ++row) {
-    const auto* src = reinterpret_cast<const Src*>(job.src.base + job.src.offsets[row]);
-    auto* dst = reinterpret_cast<Dst*>(job.dst.base + job.dst.offsets[row]);
-    const int64_t entry = job.coefficients.offsets != nullptr ? job.coefficients.offsets[row] : 0;
-    const Work* alpha = static_cast<const Work*>(job.coefficients.alpha) + entry;
-    const Work* shift = static_cast<const Work*>(job.coefficients.shift) + entry;
-    const auto row_alpha = hn::Set(d, *alpha);
-    const auto row_shift = hn::Set(d, *shift);
-    const auto result = [&](int64_t i, uint32_t phase) HWY_ATTR {
-      return Narrow<Dst>(d, hn::MulAdd(LoadWidened(d, src + i),
-                                       kPeriodic ? hn::LoadU(d, alpha + phase) : row_alpha,
-                                       kPeriodic ? hn::LoadU(d, shift + phase) : row_shift));
-    };
-
-    const uintptr_t gap = -reinterpret_cast<uintptr_t>(dst) % kStoreBytes;
-    int64_t i = aligns ? gap / sizeof(Dst) : 0;
-    uint32_t phase = first_phase;
-    if (i != 0) {
-      hn::StoreU(result(0, phase), stored, dst);
-      phase = (phase + static_cast<uint32_t>(i)) % period;
-    }
-    // Highway's Stream writes at least 16 bytes.
-    const bool stream = kStoreBytes >= 16 && job.stream && gap == i * sizeof(Dst);
-    for (; i <= last; i += kLanes) {
-      const auto value = result(i, phase);
-      if (stream) {
-        const hn::RebindToUnsigned<decltype(stored)> bits;
-        hn::Stream(hn::BitCast(bits, value), bits,
-                   reinterpret_cast<hwy::MakeUnsigned<Dst>*>(dst + i));
-      } else {
-        hn::StoreU(value, stored, dst + i);
-      }
-      phase += phase_step;
-      phase -= phase >= period ? period : 0;
-    }
-    if (i < job.length) hn::StoreU(result(last, last_phase), stored, dst + last);
+  using Row = ScaledRow<Src, Dst, Work, kPeriodic>;
+  const typename Row::Bits d;
+  RowJob job = shared_job;  // Stores through bytes could otherwise change it.
+  // Highway's Stream writes at least 16 bytes.
+  const bool streams = job.streams && hn::MaxLanes(d) * sizeof(Dst) >= 16 &&
+                       job.length * sizeof(Dst) >= kShortestStreamedRow &&
+                       reinterpret_cast<uintptr_t>(job.dst.base) % sizeof(Dst) == 0;
+  Row row(job.coefficients);
+  for (int64_t index = 0; index < job.rows; ++index) {
+    auto* dst = reinterpret_cast<hwy::MakeUnsigned<Dst>*>(job.dst.base + job.dst.offsets[index]);
+    row.Start(job, index);
+    streams ? StreamRow(d, row, dst, job.length, job.ahead)
+            : StoreRow(d, row, dst, job.length, job.ahead);
   }
+  job.ahead.Finish();
+}
+
+void CopyRows(const RowJob& job) {
+  using D = hn::CappedTag<uint8_t, kCacheLine>;
+  Lookahead ahead = job.ahead;
+  for (int64_t index = 0; index < job.rows; ++index) {
+    PlainRow<D> row{reinterpret_cast<const uint8_t*>(job.src.base + job.src.offsets[index])};
+    StreamRow(D(), row, reinterpret_cast<uint8_t*>(job.dst.base + job.dst.offsets[index]),
+              job.length, ahead);
+  }
+  ahead.Finish();
 }
 
 template <typename Src, typename Dst, typename Work>
@@ -119,8 +202,9 @@ template <typename Work, typename... Stored>
 constexpr Loop kLoopsThrough[] = {kLoop<Work, Work, Work>, kLoop<Stored, Work, Work>...,
                                   kLoop<Work, Stored, Work>...};
 
-// Images to half precision are common enough to skip the stop in float.
-constexpr Loop kDirectLoops[] = {kLoop<uint8_t, float16, float>, kLoop<uint8_t, bfloat16, float>};
+// Images to half precision, and quantised sums, are common enough to skip the stop on the way.
+constexpr Loop kDirectLoops[] = {kLoop<uint8_t, float16, float>, kLoop<uint8_t, bfloat16, float>,
+                                 kLoop<int32_t, float, double>};
 
 ConvertRowsFunction Find(DataType src, DataType dst, DataType work) {
   const std::span<const Loop> tables[] = {
@@ -159,6 +243,7 @@ namespace phi::inline v1::cpu::convert {
 
 HWY_EXPORT(Find);
 HWY_EXPORT(Add);
+HWY_EXPORT(CopyRows);
 
 ConvertRowsFunction FindConvertRows(DataType src, DataType dst, DataType work) {
   ApplyIsaCap();
@@ -168,6 +253,8 @@ ConvertRowsFunction FindConvertRows(DataType src, DataType dst, DataType work) {
 void AddInPlace(DataType work, void* sum, const void* term, int64_t count) {
   HWY_DYNAMIC_DISPATCH(Add)(work, sum, term, count);
 }
+
+void StreamRows(const RowJob& job) { HWY_DYNAMIC_DISPATCH(CopyRows)(job); }
 
 void FenceStreamedRows() { hwy::FlushStream(); }
 

@@ -9,6 +9,7 @@ namespace phi::inline v1::cpu::convert {
 
 // The most lanes that a loop here takes at once. Shorter rows are right, but slow.
 inline constexpr int64_t kMaxLanes = 16;
+inline constexpr int64_t kShortestStreamedRow = 256;  // In bytes.
 
 // Dense rows of equal length, at byte offsets from one address.
 template <typename Byte>
@@ -28,6 +29,22 @@ struct Coefficients {
   int64_t phase = 0;
 };
 
+// Cache lines to prefetch, one for each store, which keeps reads and writes level.
+struct Lookahead {
+  void Step() {
+    constexpr int kIntoLevel2 = 2;
+    if (next != end) __builtin_prefetch(base + *next++, 0, kIntoLevel2);
+  }
+
+  void Finish() {
+    while (next != end) Step();
+  }
+
+  const std::byte* base = nullptr;
+  const int64_t* next = nullptr;
+  const int64_t* end = nullptr;
+};
+
 // dst = alpha * src + shift. The two sides do not overlap.
 struct RowJob {
   RowsAt<const std::byte> src;
@@ -35,7 +52,9 @@ struct RowJob {
   int64_t rows;
   int64_t length;
   Coefficients coefficients;
-  bool stream = false;  // Store past the caches. The thread must then call FenceStreamedRows.
+  Lookahead ahead = {};
+  // Long rows are stored past the caches. The thread must then call FenceStreamedRows.
+  bool streams = false;
 };
 
 using ConvertRowsFunction = void (*)(const RowJob& job);
@@ -43,6 +62,9 @@ using ConvertRowsFunction = void (*)(const RowJob& job);
 // The loop between two dtypes that computes in `work`, which is float32 or float64. There is one
 // into `work` and one out of it for every dtype, and a few more; for other pairs this is null.
 ConvertRowsFunction FindConvertRows(DataType src, DataType dst, DataType work);
+
+// Streams rows of `job.length` bytes, at least kShortestStreamedRow, as they are.
+void StreamRows(const RowJob& job);
 
 void FenceStreamedRows();
 

@@ -43,7 +43,18 @@ template <typename T, class V>
 HWY_INLINE auto ToSixteenBits(V value) {
   const hn::DFromV<V> df;
   const hn::Rebind<T, decltype(df)> stored;
-  if constexpr (kConvertsHalves || std::is_same_v<T, hwy::bfloat16_t>) {
+  if constexpr (std::is_same_v<T, hwy::bfloat16_t>) {
+    // Arithmetic has made every NaN quiet, so its upper half is one too. That saves Highway's
+    // steps.
+    const hn::RebindToUnsigned<decltype(df)> du;
+    const hn::Repartition<uint16_t, decltype(df)> halves;
+    const auto bits = hn::BitCast(du, value);
+    const auto odd = hn::And(hn::ShiftRight<16>(bits), hn::Set(du, 1));
+    const auto rounded =
+        hn::BitCast(halves, hn::MaskedAddOr(bits, hn::RebindMask(du, hn::Eq(value, value)),
+                                            hn::Add(bits, odd), hn::Set(du, 0x7FFF)));
+    return hn::BitCast(stored, hn::LowerHalf(hn::ConcatOdd(halves, rounded, rounded)));
+  } else if constexpr (kConvertsHalves) {
     return hn::DemoteTo(stored, value);
   } else {
     const hn::RebindToSigned<decltype(df)> di;

@@ -1,6 +1,7 @@
 #include "phi/kernels/cpu/convert/tile_geometry.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "phi/backends/cpu/cpu_info.h"
 #include "phi/core/integer_math.h"
@@ -46,12 +47,63 @@ TileMove MoveBetween(const Values& extents, const Values& from, const Values& to
   return TileMove(move);
 }
 
+// A tile as one side's memory has it: runs of bytes without a gap, and the axes outside them.
+struct Runs {
+  int64_t bytes;
+  std::vector<int64_t> starts = {0};
+  Values packed_strides;  // For each axis, were the runs laid end to end.
+};
+
+// With a `widest_gap`, runs may also hold gaps, and elements in any order.
+Runs RunsOf(const Values& extents, const Values& strides, int64_t width, int64_t widest_gap) {
+  std::vector<size_t> order(extents.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](size_t axis) { return std::abs(strides[axis]); });
+  Runs runs{width, {0}, strides};
+  for (const size_t axis : order) {
+    const int64_t step = std::abs(strides[axis]);
+    const bool continues =
+        widest_gap > 0 ? step <= runs.bytes + widest_gap : strides[axis] == runs.bytes;
+    if (runs.starts.size() == 1 && continues) {
+      runs.starts[0] += std::min<int64_t>(strides[axis], 0) * (extents[axis] - 1);
+      runs.bytes += step * (extents[axis] - 1);
+    } else {
+      runs.packed_strides[axis] = runs.bytes * std::ssize(runs.starts);
+      Repeat(&runs.starts, extents[axis], strides[axis]);
+    }
+  }
+  return runs;
+}
+
+std::vector<int64_t> LinesOf(const Runs& runs) {
+  std::vector<int64_t> lines;
+  for (const int64_t start : runs.starts) {
+    for (int64_t at = 0; at < runs.bytes - 1; at += kCacheLine) lines.push_back(start + at);
+    lines.push_back(start + runs.bytes - 1);
+  }
+  return lines;
+}
+
+// `extents` include the padding.
+void PlanScatter(const Values& extents, const Values& buffer, const Values& dst,
+                 const Workload& load, TileShape* shape) {
+  const Runs runs = RunsOf(extents, dst, load.dst_width, 0);
+
+  const bool staged = load.streams && !load.reads_dst && runs.bytes >= kShortestStreamedRow;
+  shape->scatter = MoveBetween(extents, buffer, staged ? runs.packed_strides : dst, load.dst_width);
+  if (!staged) return;
+  shape->run_bytes = runs.bytes;
+  shape->dst_runs = runs.starts;
+  shape->stage_runs = {0};
+  Repeat(&shape->stage_runs, std::ssize(runs.starts), runs.bytes);
+}
+
 TileShape MakeShape(const Tiling& tiling, Values extents, const Values& table_strides,
-                    Widths widths, bool reads_dst) {
+                    const Workload& load) {
   const Values src = Column(tiling, &TiledAxis::src_stride);
   const Values dst = Column(tiling, &TiledAxis::dst_stride);
-  const Values src_buffer = BufferStrides(tiling, widths.src);
-  const Values dst_buffer = BufferStrides(tiling, widths.dst);
+  const Values src_buffer = BufferStrides(tiling, load.src_width);
+  const Values dst_buffer = BufferStrides(tiling, load.dst_width);
   const auto rows = [&](const Values& strides) {
     std::vector<int64_t> offsets{0};
     for (size_t i = tiling.row_axes; i < extents.size(); ++i) {
@@ -61,40 +113,45 @@ TileShape MakeShape(const Tiling& tiling, Values extents, const Values& table_st
   };
 
   TileShape shape;
-  if (widths.work != 0) {
+  if (load.work_width != 0) {
     for (int i = 0; i < tiling.row_axes; ++i) shape.row_length *= extents[i];
     shape.src_rows = rows(tiling.gathers ? src_buffer : src);
     shape.dst_rows = rows(tiling.scatters ? dst_buffer : dst);
     shape.table_rows = rows(table_strides);
     shape.work_rows = {0};
-    Repeat(&shape.work_rows, std::ssize(shape.src_rows), shape.row_length * widths.work);
+    Repeat(&shape.work_rows, std::ssize(shape.src_rows), shape.row_length * load.work_width);
   }
-  if (tiling.gathers || widths.work == 0) {
-    shape.gather = MoveBetween(extents, src, src_buffer, widths.src);
+  if (tiling.gathers || load.work_width == 0) {
+    shape.gather = MoveBetween(extents, src, src_buffer, load.src_width);
+  }
+  if (load.streams) {
+    shape.src_lines = LinesOf(RunsOf(extents, src, load.src_width, kCacheLine));
+    if (load.reads_dst) shape.dst_lines = LinesOf(RunsOf(extents, dst, load.dst_width, kCacheLine));
   }
   if (tiling.scatters) {
-    if (reads_dst) shape.gather_dst = MoveBetween(extents, dst, dst_buffer, widths.dst);
+    if (load.reads_dst) shape.gather_dst = MoveBetween(extents, dst, dst_buffer, load.dst_width);
     for (size_t i = 0; i < extents.size(); ++i) extents[i] += tiling.axes[i].padding;
-    shape.scatter = MoveBetween(extents, dst_buffer, dst, widths.dst);
+    PlanScatter(extents, dst_buffer, dst, load, &shape);
   }
   return shape;
 }
 
-TileGeometry::Buffers SizeBuffers(const Tiling& tiling, Widths widths) {
+TileGeometry::Buffers SizeBuffers(const Tiling& tiling, const Workload& load) {
   TileGeometry::Buffers buffers;
-  if (tiling.gathers && widths.work != 0) {
-    buffers.src = RoundUp(BufferStrides(tiling, widths.src).back(), kCacheLine);
+  if (tiling.gathers && load.work_width != 0) {
+    buffers.src = RoundUp(BufferStrides(tiling, load.src_width).back(), kCacheLine);
   }
   if (tiling.scatters) {
-    const Values strides = BufferStrides(tiling, widths.dst);
+    const Values strides = BufferStrides(tiling, load.dst_width);
     const TiledAxis& outermost = tiling.axes.back();
     buffers.dst = RoundUp(strides.back(), kCacheLine);
+    buffers.stage = load.streams ? buffers.dst : 0;
     buffers.zeros_begin =
         outermost.padding != 0 ? strides[tiling.axes.size() - 1] * outermost.extent : buffers.dst;
   }
   int64_t elements = 1;
   for (const TiledAxis& axis : tiling.axes) elements *= axis.tile;
-  buffers.work = RoundUp(elements, kMaxLanes) * widths.work;
+  buffers.work = RoundUp(elements, kMaxLanes) * load.work_width;
   return buffers;
 }
 
@@ -121,10 +178,10 @@ std::vector<int64_t> TileGeometry::MakeTable(const Tiling& tiling) {
   return strides;
 }
 
-TileGeometry::TileGeometry(const Tiling& tiling, Widths widths, bool reads_dst)
+TileGeometry::TileGeometry(const Tiling& tiling, const Workload& load)
     : src_offset_(tiling.src_offset),
       dst_offset_(tiling.dst_offset),
-      buffers_(SizeBuffers(tiling, widths)) {
+      buffers_(SizeBuffers(tiling, load)) {
   const Values table_strides = MakeTable(tiling);
   std::vector<Values> extents{Column(tiling, &TiledAxis::tile)};  // Of each shape.
   for (int i = 0; i < std::ssize(tiling.axes); ++i) {
@@ -142,7 +199,7 @@ TileGeometry::TileGeometry(const Tiling& tiling, Widths widths, bool reads_dst)
     tiles_ *= grid_.back().count;
   }
   for (size_t shape = 0; shape < extents.size(); ++shape) {
-    shapes_.at(shape) = MakeShape(tiling, extents[shape], table_strides, widths, reads_dst);
+    shapes_.at(shape) = MakeShape(tiling, extents[shape], table_strides, load);
   }
 }
 

@@ -9,13 +9,6 @@
 
 namespace phi::inline v1::cpu::convert {
 
-// The bytes of one element at each step. A move that only pads has no arithmetic, and `work` 0.
-struct Widths {
-  int64_t src;
-  int64_t dst;
-  int64_t work;
-};
-
 // Everything that differs between a full tile and one at an edge.
 struct TileShape {
   int64_t row_length = 1;
@@ -27,6 +20,14 @@ struct TileShape {
   std::optional<TileMove> gather;
   std::optional<TileMove> gather_dst;  // Of the old values.
   std::optional<TileMove> scatter;
+
+  // Only where the tensors outgrow the caches.
+  // An offset in each cache line that the tile reads.
+  std::vector<int64_t> src_lines;
+  std::vector<int64_t> dst_lines;
+  int64_t run_bytes = 0;  // If not 0, the scatter fills a stage with runs this long.
+  std::vector<int64_t> stage_runs;
+  std::vector<int64_t> dst_runs;
 };
 
 struct PlacedTile {
@@ -40,7 +41,7 @@ struct PlacedTile {
 // A tiling, worked out into addresses.
 class TileGeometry {
  public:
-  TileGeometry(const Tiling& tiling, Widths widths, bool reads_dst);
+  TileGeometry(const Tiling& tiling, const Workload& load);
 
   int64_t tiles() const { return tiles_; }
   PlacedTile At(int64_t index) const;
@@ -55,6 +56,7 @@ class TileGeometry {
     int64_t src = 0;
     int64_t dst = 0;
     int64_t work = 0;
+    int64_t stage = 0;
     int64_t zeros_begin = 0;
   };
   const Buffers& buffers() const { return buffers_; }

@@ -12,7 +12,9 @@ namespace {
 
 // With less to read and write, waking a thread costs more than it saves.
 constexpr int64_t kBytesPerWorker = 64 << 10;
-constexpr int64_t kTasksPerWorker = 8;
+// Workers that get this much can afford to balance their load in several tasks.
+constexpr int64_t kBytesPerTask = 1 << 20;
+constexpr int64_t kMaxTasksPerWorker = 16;
 
 // The table starts with the coefficients that are the same for every channel.
 enum Entry { kOne, kNoShift, kBeta, kFirstAlpha };
@@ -33,10 +35,34 @@ DataType WorkType(const std::optional<Arithmetic>& arithmetic) {
   return arithmetic->in_double ? DataType::FLOAT64 : DataType::FLOAT32;
 }
 
-TileGeometry PlanTiles(const TransformMove& move, Widths widths, bool reads_dst) {
-  const Tiling tiling = ChooseTiling(move, widths.src, widths.dst, reads_dst);
+Workload WorkloadOf(const BoundTransform& transform) {
+  const std::optional<Arithmetic>& arithmetic = transform.spec.arithmetic;
+  // Both tensors share the last level with other work, and a server's is too large to count on.
+  const int64_t most_cached = std::min<int64_t>(Caches().l3 / 4 * 3, 48 << 20);
+  const int64_t bytes = transform.x.nbytes() + transform.out.nbytes();
+  return {SizeOf(transform.x.dtype()), SizeOf(transform.out.dtype()), SizeOf(WorkType(arithmetic)),
+          arithmetic && arithmetic->beta != 0, bytes > most_cached};
+}
+
+Lookahead Ahead(const std::byte* base, const std::vector<int64_t>& lines) {
+  return {base, lines.data(), lines.data() + lines.size()};
+}
+
+// The lines at the ends of streamed rows are read before they are written, and must be at hand.
+void PrefetchPartialLines(const TileShape& shape, const std::byte* dst, int64_t width) {
+  const int64_t bytes = shape.scatter ? shape.run_bytes : shape.row_length * width;
+  if (bytes < kShortestStreamedRow) return;
+  for (const int64_t start : shape.scatter ? shape.dst_runs : shape.dst_rows) {
+    for (const std::byte* edge : {dst + start, dst + start + bytes}) {
+      if (reinterpret_cast<uintptr_t>(edge) % kCacheLine != 0) __builtin_prefetch(edge, 1);
+    }
+  }
+}
+
+TileGeometry PlanTiles(const TransformMove& move, const Workload& load) {
+  const Tiling tiling = ChooseTiling(move, load);
   VLOG(4) << "transform: " << tiling;
-  return {tiling, widths, reads_dst};
+  return {tiling, load};
 }
 
 }  // namespace
@@ -52,34 +78,32 @@ struct TiledMove::Call {
 
 TiledMove::TiledMove(const TransformMove& move, const BoundTransform& transform)
     : work_(WorkType(transform.spec.arithmetic)),
-      reads_dst_(transform.spec.arithmetic && transform.spec.arithmetic->beta != 0),
-      geometry_(PlanTiles(
-          move, {SizeOf(transform.x.dtype()), SizeOf(transform.out.dtype()), SizeOf(work_)},
-          reads_dst_)),
-      bytes_(SizeOf(transform.x.dtype()) + SizeOf(transform.out.dtype())),
-      streams_(!reads_dst_ && transform.x.nbytes() + transform.out.nbytes() > Caches().l3) {
+      load_(WorkloadOf(transform)),
+      geometry_(PlanTiles(move, load_)),
+      bytes_(load_.src_width + load_.dst_width) {
   for (const TransformAxis& axis : move.axes) bytes_ *= axis.extent + axis.padding;
   if (work_ == DataType::UNDEFINED) return;
   const DataType src = transform.x.dtype();
   const DataType dst = transform.out.dtype();
-  if (!reads_dst_) direct_ = FindConvertRows(src, dst, work_);
+  if (!load_.reads_dst) direct_ = FindConvertRows(src, dst, work_);
   widen_src_ = FindConvertRows(src, work_, work_);
   widen_dst_ = FindConvertRows(dst, work_, work_);
   narrow_ = FindConvertRows(work_, dst, work_);
 }
 
 void TiledMove::Convert(const Call& call, RowJob job, const TileShape& shape,
-                        std::byte* work) const {
+                        const PlacedTile& next, std::byte* work) const {
   if (direct_ != nullptr) return direct_(job);
   const int64_t* work_rows = shape.work_rows.data();
   widen_src_({job.src, {work, work_rows}, job.rows, job.length, job.coefficients});
-  if (reads_dst_) {
+  if (load_.reads_dst) {
     std::byte* old = work + geometry_.buffers().work;
     widen_dst_({{job.dst.base, job.dst.offsets},
                 {old, work_rows},
                 job.rows,
                 job.length,
-                {call.Entry(kBeta), call.Entry(kNoShift)}});
+                {call.Entry(kBeta), call.Entry(kNoShift)},
+                Ahead(call.dst + next.dst_offset, next.shape->dst_lines)});
     AddInPlace(work_, work, old, job.rows * job.length);
   }
   job.src = {work, work_rows};
@@ -87,12 +111,19 @@ void TiledMove::Convert(const Call& call, RowJob job, const TileShape& shape,
   narrow_(job);
 }
 
-void TiledMove::RunTile(const Call& call, const PlacedTile& tile, std::byte* scratch) const {
+void TiledMove::RunTile(const Call& call, const PlacedTile& tile, const PlacedTile& next,
+                        std::byte* scratch) const {
   const TileShape& shape = *tile.shape;
   const std::byte* src = call.src + tile.src_offset;
   std::byte* dst = call.dst + tile.dst_offset;
   std::byte* dst_buffer = scratch;
-  std::byte* src_buffer = dst_buffer + geometry_.buffers().dst;
+  std::byte* stage = dst_buffer + geometry_.buffers().dst;
+  std::byte* src_buffer = stage + geometry_.buffers().stage;
+  const Lookahead ahead = Ahead(call.src + next.src_offset, next.shape->src_lines);
+
+  const bool streams =
+      load_.streams && !load_.reads_dst;  // Else the lines are in the cache anyway.
+  if (streams) PrefetchPartialLines(*next.shape, call.dst + next.dst_offset, load_.dst_width);
 
   if (work_ == DataType::UNDEFINED) {
     (*shape.gather)(src, dst_buffer);
@@ -107,10 +138,19 @@ void TiledMove::RunTile(const Call& call, const PlacedTile& tile, std::byte* scr
                      shape.row_length,
                      {call.Entry(alpha), call.Entry(shift), shape.table_rows.data(),
                       geometry_.period(), tile.phase},
-                     streams_ && !shape.scatter};
-    Convert(call, job, shape, src_buffer + geometry_.buffers().src);
+                     shape.run_bytes == 0 ? ahead : Lookahead(),
+                     streams && !shape.scatter};
+    Convert(call, job, shape, next, src_buffer + geometry_.buffers().src);
   }
-  if (shape.scatter) (*shape.scatter)(dst_buffer, dst);
+  if (shape.scatter) (*shape.scatter)(dst_buffer, shape.run_bytes != 0 ? stage : dst);
+  if (shape.run_bytes != 0) {
+    StreamRows({{stage, shape.stage_runs.data()},
+                {dst, shape.dst_runs.data()},
+                std::ssize(shape.dst_runs),
+                shape.run_bytes,
+                {},
+                ahead});
+  }
 }
 
 void TiledMove::Run(const CPUContext& dev_ctx, const std::optional<Arithmetic>& arithmetic,
@@ -120,8 +160,9 @@ void TiledMove::Run(const CPUContext& dev_ctx, const std::optional<Arithmetic>& 
       std::clamp<int64_t>(std::min(bytes_ / kBytesPerWorker, tiles), 1, dev_ctx.NumThreads());
   const TileGeometry::Buffers& buffers = geometry_.buffers();
   const std::vector<int>& channels = geometry_.table_channels();
-  const int64_t work_buffers = direct_ != nullptr ? 0 : 1 + reads_dst_;
-  const int64_t worker_bytes = buffers.dst + buffers.src + work_buffers * buffers.work;
+  const int64_t work_buffers = direct_ != nullptr ? 0 : 1 + load_.reads_dst;
+  const int64_t worker_bytes =
+      buffers.dst + buffers.stage + buffers.src + work_buffers * buffers.work;
   const int64_t table_bytes = (kFirstAlpha + 2 * std::ssize(channels)) * SizeOf(work_);
   const std::shared_ptr<void> memory = dev_ctx.AllocBytes(workers * worker_bytes + table_bytes);
   auto* scratch = static_cast<std::byte*>(memory.get());
@@ -132,15 +173,19 @@ void TiledMove::Run(const CPUContext& dev_ctx, const std::optional<Arithmetic>& 
   }
   const Call call{static_cast<const std::byte*>(src), static_cast<std::byte*>(dst), table,
                   SizeOf(work_)};
-  const int64_t tasks = workers == 1 ? 1 : std::min(tiles, workers * kTasksPerWorker);
+  const int64_t tasks = std::min(
+      tiles,
+      workers * std::clamp<int64_t>(bytes_ / kBytesPerTask / workers, 1, kMaxTasksPerWorker));
   const auto run_tiles = [&](int64_t task, int worker) {
     std::byte* own = scratch + worker * worker_bytes;
     std::memset(own + buffers.zeros_begin, 0, buffers.dst - buffers.zeros_begin);
     const int64_t end = tiles * (task + 1) / tasks;
-    for (int64_t index = tiles * task / tasks; index < end; ++index) {
-      RunTile(call, geometry_.At(index), own);
+    int64_t index = tiles * task / tasks;
+    for (PlacedTile tile = geometry_.At(index); index < end;) {
+      const PlacedTile next = ++index < end ? geometry_.At(index) : tile;
+      RunTile(call, std::exchange(tile, next), next, own);
     }
-    if (streams_) FenceStreamedRows();
+    if (load_.streams) FenceStreamedRows();
   };
   dev_ctx.ParallelFor(tasks, run_tiles, static_cast<int>(workers));
 }

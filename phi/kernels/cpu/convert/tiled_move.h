@@ -17,14 +17,16 @@ class TiledMove {
  private:
   struct Call;
 
-  void RunTile(const Call& call, const PlacedTile& tile, std::byte* scratch) const;
-  void Convert(const Call& call, RowJob job, const TileShape& shape, std::byte* work) const;
+  void RunTile(const Call& call, const PlacedTile& tile, const PlacedTile& next,
+               std::byte* scratch) const;
+  void Convert(const Call& call, RowJob job, const TileShape& shape, const PlacedTile& next,
+               std::byte* work) const;
 
   DataType work_ = DataType::UNDEFINED;  // What the arithmetic computes in, if there is any.
-  bool reads_dst_;
+  Workload load_;
   TileGeometry geometry_;
   int64_t bytes_;  // Read and written.
-  bool streams_;
+
   // Either the one loop from dtype to dtype, or those into and out of `work_`.
   ConvertRowsFunction direct_ = nullptr;
   ConvertRowsFunction widen_src_ = nullptr;

@@ -11,9 +11,14 @@ namespace {
 
 // A tile starts small enough for the first cache, and grows into the second only to get runs that
 // the prefetcher can follow on both sides.
-constexpr int64_t kSmallTile = 4096;
-constexpr int64_t kLargeTile = 32768;
-constexpr int64_t kLongRunBytes = 512;
+struct Goal {
+  int64_t small_tile;  // In elements.
+  int64_t large_tile;
+  int64_t src_run;  // In bytes.
+  int64_t dst_run;
+};
+constexpr Goal kCachedGoal{4096, 32768, 512, 512};
+constexpr Goal kStreamingGoal{2048, 32768, 512, 1024};
 
 using Stride = int64_t TransformAxis::*;
 
@@ -43,16 +48,18 @@ Run RunOf(std::vector<TiledAxis>& axes, const std::vector<int>& order, int64_t w
 }
 
 // Doubles the shorter of the two runs until the tile is large enough.
-void GrowTile(std::vector<TiledAxis>& axes, int64_t src_width, int64_t dst_width) {
+void GrowTile(std::vector<TiledAxis>& axes, const Workload& load) {
+  const Goal& goal = load.streams ? kStreamingGoal : kCachedGoal;
   const std::vector<int> src_order = InsideOut(axes, &TransformAxis::src_stride);
   const std::vector<int> dst_order = InsideOut(axes, &TransformAxis::dst_stride);
   while (true) {
-    const Run src = RunOf(axes, src_order, src_width);
-    const Run dst = RunOf(axes, dst_order, dst_width);
-    const Run& shorter = src.bytes < dst.bytes ? src : dst;
+    const Run src = RunOf(axes, src_order, load.src_width);
+    const Run dst = RunOf(axes, dst_order, load.dst_width);
+    const Run& shorter = src.bytes * goal.dst_run < dst.bytes * goal.src_run ? src : dst;
     int64_t elements = 1;
     for (const TiledAxis& axis : axes) elements *= axis.tile + axis.padding;
-    const int64_t enough = shorter.bytes < kLongRunBytes ? kLargeTile : kSmallTile;
+    const bool runs_are_long = src.bytes >= goal.src_run && dst.bytes >= goal.dst_run;
+    const int64_t enough = runs_are_long ? goal.small_tile : goal.large_tile;
     if (shorter.limit == nullptr || elements >= enough) return;
     TiledAxis& axis = *shorter.limit;
     axis.tile = axis.extent < 3 * axis.tile ? axis.extent : 2 * axis.tile;  // Leaves no sliver.
@@ -101,16 +108,15 @@ void ReadForwards(Tiling* tiling) {
 
 }  // namespace
 
-Tiling ChooseTiling(const TransformMove& move, int64_t src_width, int64_t dst_width,
-                    bool reads_dst) {
+Tiling ChooseTiling(const TransformMove& move, const Workload& load) {
   std::vector<TiledAxis> axes;
   for (const TransformAxis& axis : move.axes) {
     axes.push_back({axis, axis.padding != 0 ? axis.extent : 1});
   }
-  GrowTile(axes, src_width, dst_width);
+  GrowTile(axes, load);
 
   Tiling tiling{{}, 0, false, false, move.src_offset, move.dst_offset, move.first_channel};
-  const bool follows_src = src_width > dst_width && !reads_dst;
+  const bool follows_src = load.src_width > load.dst_width && !load.reads_dst && !load.streams;
   for (const int index :
        InsideOut(axes, follows_src ? &TransformAxis::src_stride : &TransformAxis::dst_stride)) {
     tiling.axes.push_back(axes[index]);
@@ -121,8 +127,8 @@ Tiling ChooseTiling(const TransformMove& move, int64_t src_width, int64_t dst_wi
 
   // A side goes through a buffer where it would cut the rows short.
   tiling.row_axes = MostRowAxes(tiling.axes);
-  const DensePart src = DensePartOf(tiling, &TransformAxis::src_stride, src_width);
-  const DensePart dst = DensePartOf(tiling, &TransformAxis::dst_stride, dst_width);
+  const DensePart src = DensePartOf(tiling, &TransformAxis::src_stride, load.src_width);
+  const DensePart dst = DensePartOf(tiling, &TransformAxis::dst_stride, load.dst_width);
   const auto too_short = [&](const DensePart& part) {
     return part.axes < tiling.row_axes && part.elements < 2 * kMaxLanes;
   };

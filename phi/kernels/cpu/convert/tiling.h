@@ -14,8 +14,20 @@
 // written where it lies, so that the move engine shuffles the narrower elements. A move with
 // padding keeps the padded axis outermost in its tile: rows of zeros follow the data, and one
 // scatter writes whole blocks.
+//
+// Past the size of the caches, rows follow the destination and stream to it, while the next tile's
+// source is prefetched. A scatter then writes to a stage, which streams out in turn.
 
 namespace phi::inline v1::cpu::convert {
+
+// What a move does with each element.
+struct Workload {
+  int64_t src_width;
+  int64_t dst_width;
+  int64_t work_width;  // What the arithmetic computes in; 0 for a move that only pads.
+  bool reads_dst;
+  bool streams;  // The tensors outgrow the caches.
+};
 
 struct TiledAxis : TransformAxis {
   int64_t tile;  // The indices in a full tile. At most two axes are cut: 1 < tile < extent.
@@ -31,9 +43,7 @@ struct Tiling {
   int64_t first_channel = 0;
 };
 
-// `reads_dst` is whether the old values take part.
-Tiling ChooseTiling(const TransformMove& move, int64_t src_width, int64_t dst_width,
-                    bool reads_dst);
+Tiling ChooseTiling(const TransformMove& move, const Workload& load);
 
 std::ostream& operator<<(std::ostream& os, const Tiling& tiling);
 
