@@ -109,16 +109,18 @@ void TransposeSuite::ExpectExact(const TransposeCase& test, DataType dtype) cons
   const Permutation perm = CheckPermutation(test.perm, test.dims.size());
   const Placement src(test.dims, test.src_strides, test.src_shift);
   const Placement dst(Permute(test.dims, perm), test.dst_strides, test.dst_shift);
-  const DenseTensor input = RandomTensor(dtype, {src.size}, 1);
+  // In this order at most three buffers live at once, which the huge cases need.
+  const DenseTensor output = Upload(RandomTensor(dtype, {dst.size}, 2));
+  {
+    const DenseTensor input = Upload(RandomTensor(dtype, {src.size}, 1));
+    DenseTensor out = dst.In(output);
+    Transpose(context(), src.In(input), test.perm, &out);
+    context().Wait();
+  }
+
   const DenseTensor expected = RandomTensor(dtype, {dst.size}, 2);
-  const DenseTensor output = Upload(expected);
-
-  const DenseTensor uploaded = Upload(input);
-  DenseTensor out = dst.In(output);
-  Transpose(context(), src.In(uploaded), test.perm, &out);
-
   DenseTensor expected_view = dst.In(expected);
-  ReferenceTranspose(src.In(input), test.perm, &expected_view);
+  ReferenceTranspose(src.In(RandomTensor(dtype, {src.size}, 1)), test.perm, &expected_view);
   EXPECT_TRUE(SameBits(Download(output), expected))
       << Format("%s %s by %s, strides %s -> %s, shifts %d -> %d", dtype, test.dims, perm,
                 src.strides, dst.strides, test.src_shift, test.dst_shift);

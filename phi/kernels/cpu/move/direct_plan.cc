@@ -19,9 +19,9 @@ bool HasCrowdedSourceRows(const Move& move) {
 TileGoal GoalFor(const Move& move, const CacheSizes& caches) {
   // Long runs spread crowded rows over more sets.
   if (HasCrowdedSourceRows(move) && move.bytes() >= 4 * caches.l1) {
-    return {4 * caches.l1 / 3, 4 * kCacheLine, 8 * kCacheLine};
+    return {4 * caches.l1 / 3, 4 * kCacheLine, 8 * kCacheLine, 4 * caches.l1 / 3};
   }
-  return {caches.l1 / 3, kCacheLine, 64 * kCacheLine};
+  return {caches.l1 / 3, kCacheLine, 64 * kCacheLine, caches.l1 / 3};
 }
 
 }  // namespace

@@ -77,7 +77,20 @@ RowFunction RowFunctionFrom(size_t width) {
   return nullptr;
 }
 
+constexpr size_t kLongRow = 2048;
+
+// The C library's copy knows this processor's quickest way with long rows.
+void CopyLongRows(const RowLoop& loop, const std::byte* src, std::byte* dst, Slice slice) {
+  for (const Offsets step : slice.Of(loop.steps)) {
+    for (int64_t i = 0; i < loop.inner.extent; ++i) {
+      std::memcpy(dst + step.dst + i * loop.inner.dst_stride,
+                  src + step.src + i * loop.inner.src_stride, loop.width);
+    }
+  }
+}
+
 RowFunction RowFunctionFor(size_t width) {
+  if (width >= kLongRow) return CopyLongRows;
   return width > 128 ? CopyRows<64, Pieces::kMany> : RowFunctionFrom(width);
 }
 

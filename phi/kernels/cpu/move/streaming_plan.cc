@@ -10,7 +10,7 @@
 namespace phi::inline v1::cpu {
 namespace {
 
-constexpr int64_t kSliceBytes = 2048;
+constexpr int64_t kSliceBytes = 1024;
 constexpr int64_t kPieceBytes = 512;  // Longer runs are cut, so that they too can be sliced.
 constexpr int64_t kBytesPerThread = 256 << 10;
 
@@ -48,7 +48,7 @@ void AddRun(Offsets at, int64_t bytes, int64_t slot, std::vector<LineWriter::Run
 }
 
 TileGoal GoalFor(const CacheSizes& caches) {
-  return {caches.l1 / 3, 8 * kCacheLine, 4 * kCacheLine};
+  return {caches.l1 / 3, 8 * kCacheLine, 4 * kCacheLine, caches.l1 / 12};
 }
 
 }  // namespace

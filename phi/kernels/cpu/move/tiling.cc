@@ -30,6 +30,16 @@ void DemandRun(const Move& move, const AxisVector<int>& order, int64_t target,
   }
 }
 
+// The bytes of a tile on the axes in `order`, up to the first that it cuts.
+int64_t RunIn(const Move& move, const DDim& tile, const AxisVector<int>& order) {
+  int64_t run = move.width;
+  for (const int index : order) {
+    run *= tile[index];
+    if (tile[index] < move.axes[index].extent) break;
+  }
+  return run;
+}
+
 }  // namespace
 
 DenseRun DestinationRun(const Move& move) {
@@ -86,7 +96,10 @@ DDim ChooseTile(const Move& move, const TileGoal& goal) {
       tile.push_back(2 * extent > move.axes[index].extent ? move.axes[index].extent : extent);
     }
     const int64_t bytes = product(tile) * move.width;
-    if (4 * bytes >= 3 * goal.bytes || bytes == move.bytes()) return tile;
+    const bool has_runs = RunIn(move, tile, src_order) >= goal.src_run &&
+                          RunIn(move, tile, dst_order) >= goal.dst_run;
+    if (4 * bytes >= 3 * (has_runs ? goal.enough_bytes : goal.bytes) || bytes == move.bytes())
+      return tile;
     const bool source_next = dst_run >= goal.dst_run && src_run < std::max(goal.src_run, dst_run);
     (source_next ? src_run : dst_run) *= 2;
   }
