@@ -122,7 +122,7 @@ TEST(CpuTransform, StreamsABatchAsItMovesOneImage) {
     std::memset(expected.data(), 1, expected.nbytes());
     Transform(CPUContext(), image, test.options, &expected);
 
-    const int64_t images = (int64_t{50} << 20) / (image.nbytes() + expected.nbytes());
+    const int64_t images = (int64_t{34} << 20) / (image.nbytes() + expected.nbytes());
     const auto repeated = [images](const DenseTensor& one, const DenseTensor& storage,
                                    int64_t stride) {
       DDim dims = one.dims();

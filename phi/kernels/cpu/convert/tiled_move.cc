@@ -38,7 +38,7 @@ DataType WorkType(const std::optional<Arithmetic>& arithmetic) {
 Workload WorkloadOf(const BoundTransform& transform) {
   const std::optional<Arithmetic>& arithmetic = transform.spec.arithmetic;
   // Both tensors share the last level with other work, and a server's is too large to count on.
-  const int64_t most_cached = std::min<int64_t>(Caches().l3 / 4 * 3, 48 << 20);
+  const int64_t most_cached = std::min<int64_t>(Caches().l3 / 2, 32 << 20);
   const int64_t bytes = transform.x.nbytes() + transform.out.nbytes();
   return {SizeOf(transform.x.dtype()), SizeOf(transform.out.dtype()), SizeOf(WorkType(arithmetic)),
           arithmetic && arithmetic->beta != 0, bytes > most_cached};
