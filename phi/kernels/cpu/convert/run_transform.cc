@@ -13,20 +13,25 @@ namespace {
 using convert::TiledMove;
 
 constexpr size_t kCachedPlans = 128;
-// A transform of more moves is planned one move at a time, on each call: that bounds its memory.
+// A larger transform is planned one move at a time, on each call: that bounds the cache's memory.
 constexpr size_t kMaxPlannedMoves = 32;
+constexpr size_t kMaxPlannedChannels = 8192;
 
 class TransformPlan {
  public:
   explicit TransformPlan(const BoundTransform& transform)
       : steps_(LowerTransform(transform, Padding::kAttached)) {
-    VLOG(4) << "transform " << transform.spec.src << " to " << transform.spec.dst << ":\n"
-            << steps_;
+    const TransformSpec& spec = transform.spec;
+    const size_t channels =
+        std::max(spec.channel_order.size(), spec.arithmetic ? spec.arithmetic->alpha.size() : 0);
+    is_small_ = steps_.moves.size() + steps_.fills.size() <= kMaxPlannedMoves &&
+                channels <= kMaxPlannedChannels;
+    VLOG(4) << "transform " << spec.src << " to " << spec.dst << ":\n" << steps_;
     if (!is_small()) return;
     for (const TransformMove& move : steps_.moves) tiled_.push_back(PlanTiles(move, transform));
   }
 
-  bool is_small() const { return steps_.moves.size() + steps_.fills.size() <= kMaxPlannedMoves; }
+  bool is_small() const { return is_small_; }
 
   void Run(const CPUContext& dev_ctx, BoundTransform& transform) const {
     const void* src = transform.x.data();
@@ -53,6 +58,7 @@ class TransformPlan {
   }
 
   TransformSteps steps_;
+  bool is_small_;
   std::vector<std::unique_ptr<TiledMove>> tiled_;
 };
 
