@@ -22,9 +22,9 @@ def reference(x, w, bias=None, strides=1, paddings=0, dilations=1, groups=1):
     lengths = (np.array(x.shape[2:]) - (np.array(w.shape[2:]) - 1) * dilations - 1) // strides + 1
     out = np.zeros((len(x), groups, len(w) // groups, *lengths))
     for tap in itertools.product(*map(range, w.shape[2:])):
-        window = x[:, :, *map(slice, tap * dilations, [None] * rank, strides)]
-        window = window[:, :, *map(slice, lengths)].reshape(len(x), groups, -1, *lengths)
-        weights = w[:, :, *tap].astype(np.float64).reshape(groups, -1, w.shape[1])
+        window = x[(..., *map(slice, tap * dilations, [None] * rank, strides))]
+        window = window[(..., *map(slice, lengths))].reshape(len(x), groups, -1, *lengths)
+        weights = w[(..., *tap)].astype(np.float64).reshape(groups, -1, w.shape[1])
         out += np.einsum("ngc...,goc->ngo...", window, weights)
     out = out.reshape(len(x), len(w), *lengths)
     return out if bias is None else out + bias.astype(np.float64).reshape(-1, *[1] * rank)
