@@ -143,6 +143,15 @@ TEST_P(ConvSuite, RunsShapesThatBrokeOtherLibraries) {
       {{1, 3, 4, 5}, {2, 3, 1, 2}, {.window = {.strides = {1, kFar}, .dilations = {kFar, 1}}}});
 }
 
+TEST_P(ConvSuite, RunsImagesLargerThanACache) {
+  const ConvOptions added{.window = {.paddings = {1, 1}}, .residual = Residual::kBeforeActivation};
+  ExpectRight({{2, 5, 203, 150}, {3, 5, 3, 3}, added});
+  ExpectRight({{1, 24, 77, 60}, {24, 1, 5, 3}, {.window = {{2, 1}, {90, 2, 1, 1}}, .groups = 24}});
+  ExpectRight({{2, 48, 59, 61}, {29, 48, 1, 1}, {.residual = Residual::kBeforeActivation}});
+  ExpectRight({{1, 3, 70001}, {2, 3, 4}, {.window = {{3}, {5, 9}, {2}}}});
+  ExpectRight({{1, 4, 31, 20, 21}, {6, 4, 3, 3, 3}, Padded({1, 0, 1})});
+}
+
 TEST_P(ConvSuite, FusesEveryActivationAndResidual) {
   const ConvCase layers[] = {{{1, 17, 5, 6}, {19, 17, 3, 3}, Padded({1, 1})},
                              {{1, 17, 5, 6}, {19, 17, 1, 1}},

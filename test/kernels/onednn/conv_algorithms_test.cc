@@ -110,6 +110,16 @@ TEST(OneDnnConv, IsRightHoweverTheWorkIsCut) {
   }
 }
 
+TEST(OneDnnConv, CutsChannelsFirstImagesAmongManyThreads) {
+  SerialPool pool(7);
+  for (Layer layer :
+       {Layer({1, 150, 13, 12}, {40, 150, 1, 1}), Layer({2, 9, 70, 71}, {11, 9, 1, 1}),
+        Layer({1, 16, 45, 30}, {16, 16, 3, 3})}) {
+    layer.options.layout = DataLayout::NCHW;
+    layer.ExpectRight(OneDNNContext(nullptr, &pool));
+  }
+}
+
 TEST(OneDnnConv, RunsOnAnotherThreadCountThanItPlannedFor) {
   const Layer layer({1, 20, 20, 32}, {32, 32, 3, 3});
   const std::vector<double> expected =

@@ -63,6 +63,14 @@ void CopyRuns(const Runs runs, float* out, int64_t stride) {
   }
 }
 
+void CopyPadded(const float* from, int64_t stride, int64_t rows, int64_t columns, float* out) {
+  for (int64_t row = 0; row < rows; ++row) {
+    for (int64_t i = 0; i < columns; i += kLanes, out += kLanes) {
+      hn::StoreU(LoadSome(from + row * stride + i, columns - i), kTag, out);
+    }
+  }
+}
+
 void GatherBlock(const ConvProblem& problem, const float* x, const WindowBlock& block, float* out,
                  int64_t stride) {
   const auto& [depth, height, width] = problem.axes;
@@ -115,7 +123,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace phi::inline v1::onednn {
 
+HWY_EXPORT(CopyPadded);
 HWY_EXPORT(GatherBlock);
+
+void CopyRows(const float* from, int64_t stride, int64_t rows, int64_t columns, float* out) {
+  HWY_DYNAMIC_DISPATCH(CopyPadded)(from, stride, rows, columns, out);
+}
 
 void GatherWindows(const ConvProblem& problem, const float* x, const WindowBlock& block, float* out,
                    int64_t stride) {

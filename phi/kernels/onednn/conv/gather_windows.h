@@ -18,4 +18,8 @@ struct WindowBlock {
 void GatherWindows(const ConvProblem& problem, const float* x, const WindowBlock& block, float* out,
                    int64_t stride);
 
+// Copies `rows` rows of `columns` floats, `stride` apart, and pads each with zeros to whole
+// vectors.
+void CopyRows(const float* from, int64_t stride, int64_t rows, int64_t columns, float* out);
+
 }  // namespace phi::inline v1::onednn

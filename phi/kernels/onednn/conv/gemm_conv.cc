@@ -14,12 +14,6 @@ namespace {
 constexpr int64_t kFewestRows = 9 * kTileRows;
 constexpr int64_t kMostRows = 16 * kTileRows;
 
-bool IsPointwise(const ConvProblem& problem) {
-  return std::ranges::all_of(problem.axes, [](const WindowAxis& axis) {
-    return axis.kernel == 1 && axis.stride == 1 && axis.input == axis.output;
-  });
-}
-
 // A task is a block of output pixels times a slice of one group's panels. The sum is cut into
 // chunks, so that the block's input, a panel and the next panel share the second-level cache.
 class GemmPlan final : public VectorPlan {
@@ -129,6 +123,12 @@ class GemmPlan final : public VectorPlan {
 };
 
 }  // namespace
+
+bool IsPointwise(const ConvProblem& problem) {
+  return std::ranges::all_of(problem.axes, [](const WindowAxis& axis) {
+    return axis.kernel == 1 && axis.stride == 1 && axis.input == axis.output;
+  });
+}
 
 std::unique_ptr<ConvPlan> PrepareGemm(const DeviceContext& dev_ctx, const ConvProblem& problem,
                                       const ConvWeights& weights) {

@@ -11,6 +11,7 @@
 #include "phi/kernels/onednn/conv/depthwise_conv.h"
 #include "phi/kernels/onednn/conv/direct_conv.h"
 #include "phi/kernels/onednn/conv/gemm_conv.h"
+#include "phi/kernels/onednn/conv/planar_conv.h"
 #include "phi/kernels/onednn/conv/widened_conv.h"
 #include "phi/kernels/onednn/conv/winograd_conv.h"
 
@@ -106,7 +107,7 @@ std::vector<ConvAlgorithm> RankAlgorithms(const ConvProblem& problem, WeightUse 
   }
   std::ranges::stable_sort(candidates, {}, &Candidate::cost);
   std::vector<ConvAlgorithm> ranked;
-  ranked.reserve(candidates.size());
+  if (!narrow && PlanarApplies(problem)) ranked.push_back({"planar", PreparePlanar});
   for (const auto& [cost, algorithm] : candidates) {
     ranked.push_back({algorithm.name, InEitherLayout(algorithm.prepare)});
   }

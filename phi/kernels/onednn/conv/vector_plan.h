@@ -8,7 +8,7 @@
 
 namespace phi::inline v1::onednn {
 
-// The frame of our own float32, channels-last algorithms: independent tasks, and a private part of
+// The frame of our own float32 algorithms: independent tasks, and a private part of
 // the workspace for each worker.
 class VectorPlan : public ConvPlan {
  public:
