@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from tools.build import compiler, configure, with_path
 from tools.environment import environment
+from tools.layers import backward_includes
 from tools.shell import ROOT, run
 
 CXX_SUFFIXES = {".h", ".cc", ".hip"}
@@ -31,6 +33,8 @@ def lint(only: Sequence[Path]) -> None:
     """`only` limits clang-tidy, the slow one, to some files or folders."""
     tools = environment("lint") / "bin"
     run([tools / "clang-format", "--dry-run", "--Werror", *cxx_files()])
+    if faults := list(backward_includes(cxx_files())):
+        sys.exit("\n".join(faults))
     run([tools / "ruff", "check"])
     run([tools / "ruff", "format", "--check"])
     run([environment("python") / "bin/mypy"])
