@@ -123,6 +123,10 @@ TEST_P(MovePlanTest, StreamsRowsThatStartAnywhereInALine) {
   }
 }
 
+TEST_P(MovePlanTest, BringsDistantSmallAxesTogetherInTwoPasses) {
+  EXPECT_THAT(ExpectExact({8, 16, 64, 2, 4}, {4, 2, 0, 1, 3}, 1), testing::HasSubstr("; then"));
+}
+
 std::vector<int64_t> Targets() {
   std::vector<int64_t> targets;
   for (int64_t left = hwy::SupportedTargets() & HWY_TARGETS; left != 0; left &= left - 1) {

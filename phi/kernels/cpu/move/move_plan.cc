@@ -11,7 +11,9 @@ std::unique_ptr<const MovePlan> MovePlan::For(const Move& move, const CacheSizes
   const Move normal = Normalize(move);
   CheckDistinctTargets(normal);
   // Both tensors share the last level with other work, and a server's is too large to count on.
-  const int64_t most_cached = std::min<int64_t>(caches.l3 / 8 * 3, 24 << 20);
+  // Out of the cache, direct row copies stay fair while direct transposes stall.
+  const int64_t usable = std::min<int64_t>(caches.l3, 64 << 20);
+  const int64_t most_cached = normal.width >= kCacheLine ? usable * 3 / 8 : usable / 4 - 1;
   if (normal.bytes() > most_cached && StreamingPlan::Suits(normal)) {
     return std::make_unique<StreamingPlan>(normal, caches);
   }

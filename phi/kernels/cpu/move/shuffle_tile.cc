@@ -17,7 +17,7 @@ namespace {
 constexpr int64_t kMaxPatternVectors = 32;
 constexpr int kMaxWindows = 16;
 constexpr double kCyclesPerVector = 1.5;
-constexpr double kCyclesPerWindow = 1.2;
+constexpr double kCyclesPerWindow = 1.5;
 
 // A dense run of the destination, and how it repeats: along its outermost axis, where the last
 // repeat overlaps the one before it, and along the other axes.

@@ -20,6 +20,12 @@ std::vector<Offsets> ListOffsets(std::span<const MoveAxis> axes, Offsets first) 
 }
 
 TileChoice CompileTile(const Move& move) {
+  TileChoice best = CompileOnePass(move);
+  OfferTwoPassTile(Normalize(move), &best);
+  return best;
+}
+
+TileChoice CompileOnePass(const Move& move) {
   const Move normal = Normalize(move);
   TileChoice best{nullptr, std::numeric_limits<double>::infinity()};
   // The dearest to plan comes last, when it is easiest to rule out.

@@ -52,8 +52,11 @@ struct TileChoice {
 void OfferRowTile(const Move& move, TileChoice* best);
 void OfferTransposeTile(const Move& move, TileChoice* best);
 void OfferShuffleTile(const Move& move, TileChoice* best);
+void OfferTwoPassTile(const Move& move, TileChoice* best);
 
+// The cheapest way to run any move: of all, and of those that need no buffer.
 TileChoice CompileTile(const Move& move);
+TileChoice CompileOnePass(const Move& move);
 
 // The vector instructions that tiles are compiled for now, as one of Highway's target bits.
 int64_t CurrentTarget();

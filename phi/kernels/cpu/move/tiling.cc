@@ -67,8 +67,7 @@ int64_t RowsPerCacheSet(int64_t stride, int64_t rows) {
 }
 
 AxisVector<int> SourceOrder(const Move& move) {
-  AxisVector<int> order;
-  for (int index = 0; index < move.axes.size(); ++index) order.push_back(index);
+  AxisVector<int> order = DestinationOrder(move);
   // A broadcast axis reads nothing new, and comes last.
   std::ranges::sort(order, {}, [&](int index) {
     return static_cast<uint64_t>(std::abs(move.axes[index].src_stride)) - 1;
@@ -76,10 +75,15 @@ AxisVector<int> SourceOrder(const Move& move) {
   return order;
 }
 
+AxisVector<int> DestinationOrder(const Move& move) {
+  AxisVector<int> order;
+  for (int index = move.axes.size() - 1; index >= 0; --index) order.push_back(index);
+  return order;
+}
+
 DDim ChooseTile(const Move& move, const TileGoal& goal) {
   const AxisVector<int> src_order = SourceOrder(move);
-  AxisVector<int> dst_order;
-  for (int index = move.axes.size() - 1; index >= 0; --index) dst_order.push_back(index);
+  const AxisVector<int> dst_order = DestinationOrder(move);
 
   int64_t src_run = kCacheLine;
   int64_t dst_run = kCacheLine;

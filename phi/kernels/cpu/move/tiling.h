@@ -30,7 +30,8 @@ int64_t RowsPerCacheSet(int64_t stride, int64_t rows);
 // A set has 8 to 12 ways, so from this many lines on they start to evict each other.
 inline constexpr int64_t kCrowdedSet = 8;
 
-// The indices of the move's axes, by rising size of source stride.
+// The indices of a normalised move's axes, innermost first on one side.
 AxisVector<int> SourceOrder(const Move& move);
+AxisVector<int> DestinationOrder(const Move& move);
 
 }  // namespace phi::inline v1::cpu
