@@ -26,6 +26,19 @@ constexpr auto kLinger = std::chrono::microseconds(200);
 constexpr int kSpinsPerYield = 256;
 constexpr size_t kLine = 64;
 
+// The scheduler often wakes a helper on its caller's core, and leaves the two taking turns there
+// while another core idles. Barring that core for an instant moves the helper, and pins nothing.
+void LeaveCore(int core, int threads) {
+  cpu_set_t allowed;
+  if (core < 0 || sched_getcpu() != core || sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
+    return;
+  if (CPU_COUNT(&allowed) < threads) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(core, &others);
+  sched_setaffinity(0, sizeof(others), &others);
+  sched_setaffinity(0, sizeof(allowed), &allowed);
+}
+
 class Team {
  public:
   explicit Team(int size) : seats_(size), threads_(size - 1, /*allow_spinning=*/false) {}
@@ -36,10 +49,12 @@ class Team {
   // repeated calls find their data in that core's cache.
   void Run(int jobs, FunctionRef<void(int)> job) {
     const int seats = std::min(jobs, size());
+    const int core = sched_getcpu();
     for (int index = 1; index < seats; ++index) {
       Seat& seat = seats_[index];
       seat.job = &job;
       seat.jobs = jobs;
+      seat.callers_core.store(core, std::memory_order_relaxed);
       if (seat.state.exchange(kOffered) == kAsleep) Wake(index);
     }
     RunJobs(0, jobs, job);
@@ -59,6 +74,7 @@ class Team {
     std::atomic<State> state = kAsleep;
     const FunctionRef<void(int)>* job = nullptr;
     int jobs = 0;
+    std::atomic<int> callers_core = -1;
   };
 
   // Yielding matters where the thread that we wait for needs this core.
@@ -79,6 +95,7 @@ class Team {
     Seat& seat = seats_[index];
     auto deadline = Clock::time_point::max();
     for (int spins = 1;; ++spins) {
+      if (spins % kSpinsPerYield == 1) LeaveCore(seat.callers_core, size());
       State state = seat.state;
       if (state == kOffered && seat.state.compare_exchange_strong(state, kWorking)) {
         RunJobs(index, seat.jobs, *seat.job);
