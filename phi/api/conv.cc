@@ -133,8 +133,10 @@ std::shared_ptr<const PreparedConv> Conv::Prepare(const DeviceContext& dev_ctx,
   const ConvKey key(dev_ctx, ConvInferMeta(x, weights->w(), weights->bias(), options));
   return shared_->prepared.GetOrCreate(key, [&] {
     dev_ctx.CheckInput("conv", "w", weights->w());
-    PreparedConv prepared(dev_ctx, weights, x, options);
-    dev_ctx.Wait();
+    // A GPU frees memory on the stream that allocated it, and a call's stream may not last.
+    const DeviceContext& owner = dev_ctx.backend() == Backend::GPU ? shared_->dev_ctx : dev_ctx;
+    PreparedConv prepared(owner, weights, x, options);
+    owner.Wait();
     return prepared;
   });
 }

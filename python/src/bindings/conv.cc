@@ -4,6 +4,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "phi/api/dispatch.h"
 #include "python/src/support/arguments.h"
 #include "python/src/support/array.h"
 
@@ -87,6 +88,13 @@ const DeviceContext& ContextFor(const Array& x, nb::handle backend) {
   return onednn ? x.Context(nb::str("onednn")) : x.Context(backend);
 }
 
+// One that outlives the stream of `w`, and finds its values written.
+const DeviceContext& LastingContext(const Array& w, nb::handle backend) {
+  const DeviceContext& dev_ctx = ContextFor(w, backend);
+  dev_ctx.Wait();
+  return DefaultContext(dev_ctx.backend(), dev_ctx.GetPlace().GetDeviceId());
+}
+
 // An optional input, on the device of another.
 class Extra {
  public:
@@ -155,7 +163,7 @@ nb::object ConvOnce(nb::handle x_object, nb::handle w, nb::handle bias, nb::hand
 class BoundConv {
  public:
   BoundConv(const Filter& filter, nb::handle backend)
-      : conv_(ContextFor(filter.w, backend), filter.w.tensor(), filter.bias.tensor(),
+      : conv_(LastingContext(filter.w, backend), filter.w.tensor(), filter.bias.tensor(),
               filter.options),
         w_dims_(filter.w.dims()),
         options_(filter.options),

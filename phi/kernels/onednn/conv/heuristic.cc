@@ -22,6 +22,8 @@ namespace {
 // wait for memory, so they count whole vectors of multiply-adds.
 constexpr double kReadWeight = 1.125;
 constexpr double kPackWeight = 4;
+// Few, so that a small gain never buys much larger weights and a later first result.
+constexpr double kRunsThatSharePacking = 16;
 // For one value: gathering it into a window, transforming it at one of Winograd's points, adding it
 // as oneDNN's residual, and clamping it in a pass of its own.
 constexpr double kGatherValue = 16;
@@ -42,7 +44,7 @@ struct Candidate {
 double ProductCost(double weights, double uses, WeightUse use) {
   const double lanes = VectorLanes();
   return weights * (std::hypot(uses, kReadWeight * lanes) +
-                    (use == WeightUse::kOnce ? kPackWeight * lanes : 0));
+                    kPackWeight * lanes / (use == WeightUse::kOnce ? 1 : kRunsThatSharePacking));
 }
 
 double Pixels(const ConvProblem& problem) { return problem.batch * problem.out_pixels(); }

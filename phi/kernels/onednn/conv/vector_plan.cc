@@ -18,6 +18,13 @@ float* NextLine(void* memory) {
          (cpu::kCacheLine - misalignment) % cpu::kCacheLine / sizeof(float);
 }
 
+// Packing scatters its writes, so all workers would fault on the same fresh huge page at once, and
+// each would clear a copy of it. This gives every page to one worker.
+void TouchPages(const CPUContext& dev_ctx, std::byte* memory, int64_t bytes) {
+  constexpr int64_t kHugePage = 2 << 20;
+  dev_ctx.ParallelFor(bytes / kHugePage, [=](int64_t page, int) { memory[page * kHugePage] = {}; });
+}
+
 }  // namespace
 
 VectorPlan::VectorPlan(const CPUContext& dev_ctx, const ConvProblem& problem,
@@ -45,6 +52,7 @@ void VectorPlan::UsePacked(const CPUContext& dev_ctx, const ConvWeights& weights
   packed_ = weights.Packed(Format("%s for %d lanes", format, VectorLanes()), [&] {
     const std::shared_ptr<void> memory =
         dev_ctx.AllocBytes(floats * sizeof(float) + cpu::kCacheLine);
+    TouchPages(dev_ctx, static_cast<std::byte*>(memory.get()), floats * sizeof(float));
     pack(NextLine(memory.get()));
     return std::shared_ptr<const void>(memory, NextLine(memory.get()));
   });
