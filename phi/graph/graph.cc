@@ -80,7 +80,8 @@ Constant MakeConstant(DataType dtype, const Dims& dims, const void* values) {
 
 std::string Describe(const Graph& graph, const Node& node) {
   const bool by_output = node.name.empty() && !node.outputs.empty() && node.outputs[0] != kNoValue;
-  return node.op + " '" + (by_output ? graph.values[node.outputs[0]].name : node.name) + '\'';
+  const std::string& op = node.written_op.empty() ? node.op : node.written_op;
+  return op + " '" + (by_output ? graph.values[node.outputs[0]].name : node.name) + '\'';
 }
 
 void Rethrow(const Error& error, const std::string& context) {

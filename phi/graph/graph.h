@@ -45,6 +45,8 @@ struct Node {
   // The node's place in the file that it was read from, or -1.
   int source = -1;
 
+  // The operator that a pass has replaced, which is the one that the user knows.
+  std::string written_op = {};
   // What fusion has added. A residual is the last input.
   Activation activation = {};
   Residual residual = Residual::kNone;

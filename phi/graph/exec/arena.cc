@@ -34,7 +34,7 @@ std::vector<Life> FindLives(const Program& program) {
 int FindOverwritable(const Program& program, const std::vector<Life>& lives, int index) {
   const Step& step = program.steps[index];
   const View& out = step.outputs[0];
-  if (!step.in_place || program.buffers[out.buffer].kind != Buffer::kArena) return -1;
+  if (step.in_place == 0 || program.buffers[out.buffer].kind != Buffer::kArena) return -1;
   const auto is_like_output = [&](const View& view) {
     return view.dtype == out.dtype && view.is_dense() && view.bytes() == out.bytes() &&
            view.bytes() == program.buffers[view.buffer].bytes;
@@ -42,7 +42,8 @@ int FindOverwritable(const Program& program, const std::vector<Life>& lives, int
   for (const View& input : step.inputs) {
     if (!input || program.buffers[input.buffer].kind != Buffer::kArena) continue;
     const auto agrees = [&](const View& view) {
-      return view.buffer != input.buffer || is_like_output(view);
+      const bool allowed = (step.in_place >> (&view - step.inputs.data()) & 1) != 0;
+      return view.buffer != input.buffer || (allowed && is_like_output(view));
     };
     if (lives[input.buffer].last == index && std::ranges::all_of(step.inputs, agrees)) {
       return input.buffer;

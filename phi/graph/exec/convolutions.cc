@@ -70,6 +70,7 @@ View ConvolutionEmitter::Emit(ProgramBuilder* program, const Convolution& convol
         program->contexts().onednn, Share(program, convolution), DenseTensor(x.dtype, x.dims),
         options);
     step.outputs.push_back(program->Allocate(DataType::UINT8, {prepared->workspace_bytes()}));
+    step.in_place = prepared->adds_in_place() ? 0b10 : 0;
     step.detail += ' ' + prepared->algorithm();
     step.call = [prepared](KernelContext* arguments) {
       prepared->Run(arguments->GetDeviceContext(), arguments->InputAt(0),

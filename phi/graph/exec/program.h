@@ -43,8 +43,8 @@ struct Step {
   std::vector<View> inputs = {};
   std::vector<std::any> attributes = {};
   std::vector<View> outputs = {};
-  // Whether the first output may take the place of an input that is laid out just like it.
-  bool in_place = false;
+  // Bit i is set where the first output may take the place of input i, if laid out just like it.
+  unsigned in_place = 0;
   // Whether all that it does is to change a value's layout.
   bool is_transpose = false;
 

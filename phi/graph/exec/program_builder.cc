@@ -87,8 +87,10 @@ Constant ProgramBuilder::Evaluate(const View& view) {
   const View dense = Dense(view);
   const Constant& storage = ConstantOf(dense);
   if (storage->dims() == DDim(dense.dims)) return storage;
-  return std::make_shared<DenseTensor>(
-      storage->View(dense.dims, DenseStrides(dense.dims), dense.offset));
+  // The view alone would not keep borrowed storage alive.
+  const auto owner = std::make_shared<std::pair<Constant, DenseTensor>>(
+      storage, storage->View(dense.dims, DenseStrides(dense.dims), dense.offset));
+  return {owner, &owner->second};
 }
 
 View ProgramBuilder::Produce(bool constant, DataType dtype, const Dims& dims,
@@ -148,7 +150,7 @@ void ProgramBuilder::Emit(Call call, std::vector<View> outputs) {
   }
   step.attributes = std::move(call.attributes);
   step.outputs = std::move(outputs);
-  step.in_place = call.in_place && (kernel.accepts_views() || !IsReplaced(kernel));
+  step.in_place = call.in_place && (kernel.accepts_views() || !IsReplaced(kernel)) ? ~0U : 0;
   step.detail = std::move(call.detail);
   Emit(std::move(step));
 }

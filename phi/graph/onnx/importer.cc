@@ -1,5 +1,6 @@
 #include "phi/graph/onnx/importer.h"
 
+#include <google/protobuf/io/zero_copy_stream_impl.h>
 #include <onnx/inliner/inliner.h>
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include <climits>
 #include <filesystem>
 #include <set>
+#include <utility>
 
 #include "phi/graph/onnx/onnx.h"
 #include "phi/graph/ops/element_types.h"
@@ -16,6 +18,8 @@ namespace phi::inline v1::graph {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr int kReadBytes = 256 << 10;
 
 bool IsStandard(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
 
@@ -59,18 +63,27 @@ std::string Narrowed(const Field& field, int64_t width) {
   return bytes;
 }
 
+// A tensor in the string's own memory: touching fresh pages is most of the time of loading.
+Constant Adopt(DataType dtype, const Dims& dims, std::string bytes) {
+  const auto owner = std::make_shared<std::pair<std::string, DenseTensor>>();
+  owner->first = std::move(bytes);
+  owner->second = DenseTensor::Borrow(std::as_const(owner->first).data(), dtype, dims);
+  return {owner, &owner->second};
+}
+
 // Null for a dtype that this library lacks.
-Constant ToConstant(const OnnxFile& file, onnx::TensorProto* tensor) {
+Constant ToConstant(const OnnxFile& file, ImportFor purpose, onnx::TensorProto* tensor) {
   const DataType dtype = ElementType(tensor->data_type());
   if (dtype == DataType::UNDEFINED) return nullptr;
   try {
     file.Internalize(tensor);
     const int64_t width = SizeOf(dtype);
-    const std::string typed =
+    std::string bytes =
         Narrowed(tensor->float_data(), width) + Narrowed(tensor->double_data(), width) +
         Narrowed(tensor->int32_data(), width) + Narrowed(tensor->int64_data(), width) +
         Narrowed(tensor->uint64_data(), width);
-    const std::string& bytes = typed.empty() ? tensor->raw_data() : typed;
+    if (bytes.empty() && purpose == ImportFor::kRunning) bytes.swap(*tensor->mutable_raw_data());
+    if (bytes.empty()) bytes = tensor->raw_data();
     const Dims dims(tensor->dims().begin(), tensor->dims().end());
     PADDLE_ENFORCE_EQ(DenseTensor(dtype, dims).nbytes(), std::ssize(bytes),
                       errors::InvalidArgument("its %d bytes do not fill shape %s of %s",
@@ -78,13 +91,13 @@ Constant ToConstant(const OnnxFile& file, onnx::TensorProto* tensor) {
     const auto is_bit = [](char byte) { return byte == 0 || byte == 1; };
     PADDLE_ENFORCE(dtype != DataType::BOOL || std::ranges::all_of(bytes, is_bit),
                    errors::InvalidArgument("a bool is neither 0 nor 1"));
-    return MakeConstant(dtype, dims, bytes.data());
+    return Adopt(dtype, dims, std::move(bytes));
   } catch (const Error& error) {
     Rethrow(error, "tensor '" + tensor->name() + '\'');
   }
 }
 
-Attribute ToAttribute(const OnnxFile& file, onnx::AttributeProto* attribute) {
+Attribute ToAttribute(const OnnxFile& file, ImportFor purpose, onnx::AttributeProto* attribute) {
   switch (attribute->type()) {
     case onnx::AttributeProto::INT:
       return attribute->i();
@@ -97,7 +110,7 @@ Attribute ToAttribute(const OnnxFile& file, onnx::AttributeProto* attribute) {
     case onnx::AttributeProto::FLOATS:
       return std::vector<float>(attribute->floats().begin(), attribute->floats().end());
     case onnx::AttributeProto::TENSOR:
-      if (Constant constant = ToConstant(file, attribute->mutable_t())) return constant;
+      if (Constant constant = ToConstant(file, purpose, attribute->mutable_t())) return constant;
       [[fallthrough]];
     default:
       return {};
@@ -122,7 +135,8 @@ std::set<std::string> CapturedNames(onnx::NodeProto* node) {
   return read;
 }
 
-Node ToNode(const OnnxFile& file, onnx::NodeProto* proto, GraphBuilder* builder) {
+Node ToNode(const OnnxFile& file, ImportFor purpose, onnx::NodeProto* proto,
+            GraphBuilder* builder) {
   Node node{(IsStandard(proto->domain()) ? "" : proto->domain() + "::") + proto->op_type()};
   node.name = proto->name();
   const auto values_of = [&](const auto& names) {
@@ -135,7 +149,7 @@ Node ToNode(const OnnxFile& file, onnx::NodeProto* proto, GraphBuilder* builder)
   node.outputs = values_of(proto->output());
   node.captures = values_of(CapturedNames(proto));
   for (onnx::AttributeProto& attribute : *proto->mutable_attribute()) {
-    node.attributes[attribute.name()] = ToAttribute(file, &attribute);
+    node.attributes[attribute.name()] = ToAttribute(file, purpose, &attribute);
   }
   return node;
 }
@@ -145,8 +159,9 @@ Node ToNode(const OnnxFile& file, onnx::NodeProto* proto, GraphBuilder* builder)
 OnnxFile OnnxFile::Read(const std::string& path) {
   OnnxFile file{{}, path};
   const InputFile input(path);
-  FinishParsing(file.model.ParseFromFileDescriptor(input.descriptor()), '\'' + path + '\'',
-                &file.model);
+  google::protobuf::io::FileInputStream stream(input.descriptor(), kReadBytes);
+  FinishParsing(file.model.ParseFromZeroCopyStream(&stream) && stream.GetErrno() == 0,
+                '\'' + path + '\'', &file.model);
   return file;
 }
 
@@ -216,7 +231,7 @@ Graph Import(OnnxFile* file, ImportFor purpose) {
     constant != nullptr ? builder.AddConstant(std::move(constant), name) : builder.AddOpaque(name);
   };
   for (onnx::TensorProto& tensor : *graph.mutable_initializer()) {
-    add_initializer(tensor.name(), ToConstant(*file, &tensor));
+    add_initializer(tensor.name(), ToConstant(*file, purpose, &tensor));
     if (purpose == ImportFor::kRunning) onnx::TensorProto().Swap(&tensor);
   }
   for (const auto& tensor : graph.sparse_initializer())
@@ -226,7 +241,7 @@ Graph Import(OnnxFile* file, ImportFor purpose) {
   }
 
   for (int index = 0; index < graph.node_size(); ++index) {
-    Node node = ToNode(*file, graph.mutable_node(index), &builder);
+    Node node = ToNode(*file, purpose, graph.mutable_node(index), &builder);
     node.source = index;
     builder.AddNode(std::move(node));
   }

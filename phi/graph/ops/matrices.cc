@@ -87,7 +87,7 @@ void LowerGemm(const Lowering& op) {
 
 Shapes InferLinear(const Op& op) {
   const Dims weights{op.dims(1)[1], op.dims(1)[0]};
-  PADDLE_ENFORCE(!op.Has("matrix") || op.rank() == 2,
+  PADDLE_ENFORCE(op.node().written_op != "Gemm" || op.rank() == 2,
                  errors::InvalidArgument("shape %s is not that of a matrix", ToString(op.dims())));
   Dims dims = op.dims();
   ProductDims(AsMatrices(op, 0), weights);

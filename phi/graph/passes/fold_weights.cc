@@ -141,8 +141,7 @@ class WeightFolder {
       Replace(1, std::make_shared<DenseTensor>(Transpose(*op.input(1).constant, {1, 0})), node);
     }
     node->attributes.clear();
-    if (node->op == "Gemm") node->attributes["matrix"] = int64_t{1};
-    node->op = kLinear;
+    node->written_op = std::exchange(node->op, kLinear);
     node->inputs.resize(2);
     Apply(affine, node);
   }
@@ -173,7 +172,7 @@ class WeightFolder {
     const Dims weights = Op(graph_, *node).dims(1);
     const int64_t channels = weights[OutputAxisOfWeights(*node)];
     ChannelAxis axis{Rank(weights) - 1, Rank(weights)};
-    if (node->op == kLinear && !node->attributes.contains("matrix")) axis.rank.reset();
+    if (node->op == kLinear && node->written_op != "Gemm") axis.rank.reset();
     const auto is_finite = [](double value) { return std::isfinite(value); };
     for (Node* last = node; uses_[last->outputs[0]] == 1 && readers_[last->outputs[0]] >= 0;) {
       Node& next = graph_.nodes[readers_[last->outputs[0]]];

@@ -128,7 +128,7 @@ void FuseShuffles(Graph* graph) {
     // Anything else is better left to views, which may move nothing at all.
     if (op.rank() <= Rank(shape) || Op(*graph, *split).rank() != Rank(shape)) continue;
     const Order perm = PermOf(op);
-    merge.op = kShuffle;
+    merge.written_op = std::exchange(merge.op, kShuffle);
     merge.inputs = {split->inputs[0]};
     merge.attributes = {
         {"split", op.dims()}, {"perm", Dims(perm.begin(), perm.end())}, {"shape", shape}};

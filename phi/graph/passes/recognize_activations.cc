@@ -144,6 +144,7 @@ void RecognizeActivations(Graph* graph) {
             .inputs = {match->second},
             .outputs = node.outputs,
             .name = node.name,
+            .written_op = node.op,
             .activation = match->first};
   }
   RemoveUnused(graph);

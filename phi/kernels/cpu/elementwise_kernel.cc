@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <type_traits>
 
 #include "phi/core/kernel_registry.h"
@@ -97,8 +98,9 @@ template <typename T, typename Context>
 void AffineKernel(const Context& dev_ctx, const DenseTensor& x, const DenseTensor& scale,
                   const DenseTensor& shift, const Activation& activation, DenseTensor* out) {
   cpu::ForEachBlock(dev_ctx, {&x, &scale, &shift}, out, [&](const cpu::Block& block) {
-    cpu::GetVectorMath().multiply_add(block);
-    Activate(activation, block);
+    const bool is_relu = activation.kind == Activation::kRelu;
+    cpu::GetVectorMath().multiply_add(block, is_relu ? 0 : -std::numeric_limits<float>::infinity());
+    if (!is_relu) Activate(activation, block);
   });
 }
 

@@ -74,27 +74,31 @@ void Activate(const Activation& activation, const float* x, int64_t size, float*
 
 #undef PHI_MAP
 
-template <int kInputs, typename Function>
-HWY_INLINE void CombineWith(const Block block, const Function& function) {
+template <bool kMayRepeat, typename Function, typename... Inputs>
+HWY_INLINE void CombineRows(const Block& block, const Function& function, Inputs... inputs) {
+  const int64_t columns = block.columns;
   for (int64_t row = 0; row < block.rows; ++row) {
     float* out = static_cast<float*>(block.out) + row * block.out_row_stride;
-    ForEachVector(block.columns, [&](int64_t at, auto part) HWY_ATTR {
+    ForEachVector(columns, [&](int64_t at, auto part) HWY_ATTR {
       const auto load = [&](const Block::Input& input) HWY_ATTR {
         const float* data = static_cast<const float*>(input.data) + row * input.row_stride;
-        return input.repeats ? Splat(*data) : part.Load(data + at);
+        return kMayRepeat && input.repeats ? Splat(*data) : part.Load(data + at);
       };
-      if constexpr (kInputs == 2) {
-        part.Store(function(load(block.inputs[0]), load(block.inputs[1])), out + at);
-      } else {
-        part.Store(function(load(block.inputs[0]), load(block.inputs[1]), load(block.inputs[2])),
-                   out + at);
-      }
+      part.Store(function(load(inputs)...), out + at);
     });
   }
 }
 
-#define PHI_COMBINE(function) \
-  CombineWith<2>(block, [](Vector a, Vector b) HWY_ATTR { return function(a, b); })
+template <typename Function, typename... Inputs>
+HWY_INLINE void CombineWith(const Block& block, const Function& function, Inputs... inputs) {
+  (inputs.repeats || ...) ? CombineRows<true>(block, function, inputs...)
+                          : CombineRows<false>(block, function, inputs...);
+}
+
+#define PHI_COMBINE(function)                                                             \
+  CombineWith(                                                                            \
+      block, [](Vector a, Vector b) HWY_ATTR { return function(a, b); }, block.inputs[0], \
+      block.inputs[1])
 
 void Combine(BinaryOp op, const Block& block) {
   switch (op) {
@@ -119,8 +123,12 @@ void Combine(BinaryOp op, const Block& block) {
 
 #undef PHI_COMBINE
 
-void MultiplyAdd(const Block& block) {
-  CombineWith<3>(block, [](Vector a, Vector b, Vector c) HWY_ATTR { return hn::MulAdd(a, b, c); });
+void MultiplyAdd(const Block& block, float floor) {
+  CombineWith(
+      block,
+      [floor](Vector a, Vector b, Vector c)
+          HWY_ATTR { return AtLeast(hn::MulAdd(a, b, c), Splat(floor)); },
+      block.inputs[0], block.inputs[1], block.inputs[2]);
 }
 
 void WeightedSum(const float* const* rows, const float* weights, int64_t count, int64_t size,

@@ -36,7 +36,8 @@ struct VectorMath {
   void (*activate)(const Activation& activation, const float* x, int64_t size, float* out);
   // Any operation but kPow.
   void (*combine)(BinaryOp op, const Block& block);
-  void (*multiply_add)(const Block& block);
+  // Results below `floor` are raised to it, which makes a ReLU free.
+  void (*multiply_add)(const Block& block, float floor);
 
   // Elementwise over `count` rows of `size` elements. With no rows, the results are 0 and -inf.
   void (*weighted_sum)(const float* const* rows, const float* weights, int64_t count, int64_t size,
