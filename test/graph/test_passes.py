@@ -174,6 +174,14 @@ def test_a_dense_block_moves_each_piece_once():
     assert kernels(model).count("contiguous") == len(pieces)
 
 
+def test_nodes_that_share_weights_may_differ_in_all_else():
+    net = Net()
+    x, weights = net.input(1, 16, 12, 12), net.name(net.random(32, 16, 3, 3))
+    grouped = net.Conv(net.Concat(x, x, axis=1), weights, group=2)
+    others = [net.Conv(x, weights, **{name: [2, 2]}) for name in ("strides", "dilations")]
+    check(net, net.Conv(x, weights), grouped, *others)
+
+
 def test_shared_weights_survive_folding():
     net = Net()
     x, weights = net.input(1, 3, 6, 6), net.name(net.random(4, 3, 3, 3))

@@ -35,7 +35,9 @@ std::shared_ptr<const ConvWeights> ConvolutionEmitter::Share(ProgramBuilder* pro
   const auto& [x, w, w_dims, bias, residual, options] = convolution;
   const Constant w_storage = program->ConstantOf(w);
   const Constant bias_storage = bias ? program->ConstantOf(bias) : nullptr;
-  Key key{w_storage.get(), w, bias_storage.get(), bias};
+  Key key{
+      w_storage.get(),         w, bias_storage.get(), bias, options.groups, options.window.strides,
+      options.window.dilations};
   std::get<1>(key).buffer = std::get<3>(key).buffer = 0;  // Those numbers are one plan's own.
   if (const std::lock_guard lock(mutex_); auto held = weights_[key].lock()) return held;
 

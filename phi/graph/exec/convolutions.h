@@ -26,8 +26,9 @@ class ConvolutionEmitter {
   View Emit(ProgramBuilder* program, const Convolution& convolution);
 
  private:
-  // The weights and the bias, each as its storage and a view of that.
-  using Key = std::tuple<const void*, View, const void*, View>;
+  // The weights and the bias, each as its storage and a view of that; then the options that
+  // packing may depend on, since nodes can share weights and differ in those.
+  using Key = std::tuple<const void*, View, const void*, View, int64_t, Dims, Dims>;
 
   std::shared_ptr<const ConvWeights> Share(ProgramBuilder* program, const Convolution& convolution);
 

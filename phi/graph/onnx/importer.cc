@@ -141,6 +141,7 @@ Node ToNode(const OnnxFile& file, ImportFor purpose, onnx::NodeProto* proto,
   node.name = proto->name();
   const auto values_of = [&](const auto& names) {
     std::vector<ValueId> values;
+    values.reserve(names.size());
     for (const std::string& name : names)
       values.push_back(name.empty() ? kNoValue : builder->Named(name));
     return values;
