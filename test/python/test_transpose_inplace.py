@@ -72,9 +72,10 @@ def test_refusals_change_nothing():
 
 def test_resident_memory_grows_by_less_than_the_bound():
     grown = run_python("""
-        import re, pathlib, numpy as np, phi_kernels as pk
+        import pathlib, numpy as np, phi_kernels as pk
         def peak():
-            return int(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
+            status = pathlib.Path("/proc/self/status").read_text().split()
+            return int(status[status.index("VmHWM:") + 1])
         x = np.ones((5003, 7001), "f4")
         before = peak()
         pk.transpose_inplace(x)
