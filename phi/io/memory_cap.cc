@@ -28,10 +28,9 @@ double UnitBytes(std::string unit) {
 }  // namespace
 
 int64_t ParseByteSize(std::string_view text) {
-  const char* const end = text.data() + text.size();
   double number = 0;
-  const char* const unit = std::from_chars(text.data(), end, number).ptr;
-  const double bytes = number * UnitBytes({unit, end});
+  const char* const unit = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
+  const double bytes = number * UnitBytes(std::string(text.substr(unit - text.data())));
   PADDLE_ENFORCE(bytes >= 1 && bytes < 0x1p63,
                  errors::InvalidArgument("'%s' is not a size such as 512M or 2G", text));
   return static_cast<int64_t>(bytes);
