@@ -18,6 +18,22 @@ DenseTensor Borrow(const Items& items, DataType dtype, const DDim& dims, const D
                              items.place);
 }
 
+DenseTensor AsNumbers(const Items& items) {
+  const int shift = std::countr_zero(static_cast<uint64_t>(items.item_size));
+  // Most arrays are dense, and a tensor without strides is quicker to make.
+  bool dense = true;
+  uint64_t dense_stride = items.item_size;
+  for (int axis = items.dims.size() - 1; axis >= 0; --axis) {
+    dense &= static_cast<uint64_t>(items.strides[axis]) == dense_stride;
+    dense_stride *= items.dims[axis];
+  }
+  DDim element_strides;
+  if (!dense) {
+    for (const int64_t stride : items.strides) element_strides.push_back(stride >> shift);
+  }
+  return Borrow(items, items.dtype, items.dims, element_strides);
+}
+
 // Axes of extent 1 go, which leaves room for the byte axis at any rank.
 Items SqueezedInOrder(const Items& items, const Permutation& order) {
   Items squeezed = items;
@@ -93,19 +109,7 @@ bool Items::IsTyped() const {
 
 DenseTensor Items::AsTensor() const {
   PADDLE_ENFORCE(IsTyped(), errors::InvalidType("the items are not aligned, native numbers"));
-  const int shift = std::countr_zero(static_cast<uint64_t>(item_size));
-  // Most arrays are dense, and a tensor without strides is quicker to make.
-  bool dense = true;
-  uint64_t dense_stride = item_size;
-  for (int axis = dims.size() - 1; axis >= 0; --axis) {
-    dense &= static_cast<uint64_t>(strides[axis]) == dense_stride;
-    dense_stride *= dims[axis];
-  }
-  DDim element_strides;
-  if (!dense) {
-    for (const int64_t stride : strides) element_strides.push_back(stride >> shift);
-  }
-  return Borrow(*this, dtype, dims, element_strides);
+  return AsNumbers(*this);
 }
 
 DenseTensor Items::AsBytes() const {
@@ -119,8 +123,8 @@ DenseTensor Items::AsBytes() const {
 void TransposeItems(const DeviceContext& dev_ctx, const Items& x, const std::vector<int>& perm,
                     const Items& out) {
   if (!x.IsTyped() || !out.IsTyped()) return TransposeBytes(dev_ctx, x, perm, out);
-  DenseTensor target = out.AsTensor();
-  Transpose(dev_ctx, x.AsTensor(), perm, &target);
+  DenseTensor target = AsNumbers(out);
+  Transpose(dev_ctx, AsNumbers(x), perm, &target);
 }
 
 }  // namespace phi::inline v1
