@@ -1,7 +1,7 @@
 """phi_kernels.transpose beside NumPy, PyTorch and ONNX Runtime, into a buffer that exists."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -111,7 +111,7 @@ def call_overhead() -> Iterator[Case]:
 def cases() -> Iterator[Case]:
     threads = phi_kernels.get_num_threads()
     for name, problem in problems():
-        contestants = {
+        contestants: dict[str, Callable[[], Job | None]] = {
             "phi": partial(ours, problem),
             "numpy": partial(numpy, problem),
             "torch": partial(pytorch, problem, threads),

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 import shutil
 import sys
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from tools.shell import locked, run, say
@@ -16,28 +19,63 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "phi-
 
 def environment(name: str) -> Path:
     """The environment's prefix, made on first use. A changed list makes a new one."""
-    lines = (HERE / "environments" / f"{name}.txt").read_text().splitlines()
-    specs = [line for line in lines if line and not line.startswith("#")]
+    return _cached(name, _specs(f"{name}.txt"), _create)
+
+
+def python_environment(version: str, packages: Sequence[str]) -> Path:
+    """Some `packages` of the `python` environment, for the Python `version`, such as "3.12"."""
+    specs = _specs("python.txt")
+    if f"python {version}.*" in specs:
+        return environment("python")
+    # Not every release of a package exists for every Python.
+    majors = [re.sub(r"^(numpy \d+)\..*", r"\1.*", spec) for spec in specs]
+    wanted = [spec for spec in majors if spec.split()[0] in packages]
+    return _cached("python", [f"python {version}.*", *wanted], _create)
+
+
+def foreign_environment(name: str, platform: str) -> Path:
+    """Libraries for another machine, such as linux-aarch64, to cross-compile against."""
+    return _cached(name, _specs(f"{name}.txt"), partial(_create, platform=platform))
+
+
+def pip_packages(name: str) -> Path:
+    """A folder for sys.path with what NAME.pip.txt adds to the `python` environment."""
+    specs, base = _specs(f"{name}.pip.txt"), environment("python")
+
+    def create(prefix: Path, _: list[str]) -> None:
+        run([base / "bin/python", "-m", "venv", "--system-site-packages", prefix], aside=True)
+        run([prefix / "bin/pip", "install", "--quiet", "--no-compile", *specs], aside=True)
+
+    return next(_cached(name, [*specs, base.name], create).glob("lib/python3.*/site-packages"))
+
+
+def _specs(file_name: str) -> list[str]:
+    lines = (HERE / "environments" / file_name).read_text().splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def _cached(name: str, specs: list[str], create: Callable[[Path, list[str]], None]) -> Path:
     prefix = CACHE / f"{name}-{hashlib.sha256(repr(specs).encode()).hexdigest()[:10]}"
     finished = prefix / ".finished"
     with locked(prefix):
         if not finished.exists():
             say(f"installing the {name} environment in {prefix}")
             shutil.rmtree(prefix, ignore_errors=True)
-            _create(prefix, specs)
+            create(prefix, specs)
             finished.touch()
     return prefix
 
 
-def _create(prefix: Path, specs: list[str]) -> None:
+def _create(prefix: Path, specs: list[str], platform: str = "") -> None:
+    env = {**os.environ, **({"CONDA_SUBDIR": platform} if platform else {})}
     client = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
     if client:
         channel = ["--override-channels", "--channel", "conda-forge"]
-        run([client, "create", "--yes", "--prefix", prefix, *channel, *specs], aside=True)
+        run([client, "create", "--yes", "--prefix", prefix, *channel, *specs], env, aside=True)
         return
     rattler = CACHE / f"rattler-{sys.implementation.cache_tag}"
     if not (rattler / "rattler").exists():
         pip = [sys.executable, "-m", "pip", "install", "--quiet"]
         run([*pip, "--target", rattler, "py-rattler"], aside=True)
-    env = {**os.environ, "PYTHONPATH": str(rattler)}
+    env["PYTHONPATH"] = str(rattler)
     run([sys.executable, HERE / "rattler_create.py", prefix, *specs], env, aside=True)

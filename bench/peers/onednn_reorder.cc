@@ -1,42 +1,14 @@
 #include "bench/peers/transpose_race.h"
 
 #if PHI_WITH_ONEDNN
+#include "bench/peers/onednn_stream.h"
 #include "phi/backends/onednn/primitive.h"
-#if DNNL_CPU_THREADING_RUNTIME == DNNL_RUNTIME_THREADPOOL
-#include <oneapi/dnnl/dnnl_threadpool.hpp>
-#endif
 #endif
 
 namespace phi::inline v1::bench {
 namespace {
 
 #if PHI_WITH_ONEDNN
-
-// Unlike our own oneDNN back end, the peer makes its stream and memory objects ahead of the call.
-#if DNNL_CPU_THREADING_RUNTIME == DNNL_RUNTIME_THREADPOOL
-struct Stream final : dnnl::threadpool_interop::threadpool_iface {
-  explicit Stream(int threads)
-      : threads(threads),
-        stream(dnnl::threadpool_interop::make_stream(OneDNNContext::GetEngine(), this)) {}
-
-  int get_num_threads() const override { return threads; }
-  bool get_in_parallel() const override { return CPUContext::InParallelFor(); }
-  uint64_t get_flags() const override { return 0; }
-  void wait() override {}
-  void parallel_for(int count, const std::function<void(int, int)>& body) override {
-    dev_ctx.ParallelFor(count, [&](int64_t part, int) { body(static_cast<int>(part), count); });
-  }
-
-  CPUContext dev_ctx;
-  int threads;
-  dnnl::stream stream;
-};
-#else
-struct Stream {
-  explicit Stream(int /*threads*/) {}
-  dnnl::stream stream{OneDNNContext::GetEngine()};
-};
-#endif
 
 Job Plan(const TransposeCase& given, const void* src, void* dst, int threads) {
   using Type = dnnl::memory::data_type;
@@ -60,7 +32,7 @@ Job Plan(const TransposeCase& given, const void* src, void* dst, int threads) {
     reorder = dnnl::reorder(x, out);
     return dnnl::primitive_desc();
   });
-  return [=, own = std::make_shared<Stream>(threads)]() mutable {
+  return [=, own = std::make_shared<OneDNNStream>(threads)]() mutable {
     reorder.execute(own->stream, x, out);
     own->stream.wait();
   };

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Sequence
-from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex, cast
 
 import torch
 
@@ -11,13 +11,13 @@ from phi_kernels import _core
 
 @torch.library.custom_op("phi_kernels::transpose", mutates_args=())
 def _transpose(x: torch.Tensor, perm: Sequence[int], backend: str | None = None) -> torch.Tensor:
-    result: torch.Tensor = _core.transpose(x.detach(), perm, backend=backend)
+    result: torch.Tensor = _core.transpose(x.detach(), perm, backend=cast(Any, backend))
     return result
 
 
 @_transpose.register_fake
 def _infer(x: torch.Tensor, perm: Sequence[int], backend: str | None = None) -> torch.Tensor:
-    return x.new_empty(x.permute(perm).shape)
+    return x.new_empty(x.permute(list(perm)).shape)
 
 
 def _save(ctx: Any, inputs: tuple[torch.Tensor, Sequence[int], str | None], output: object) -> None:
