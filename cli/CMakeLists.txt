@@ -1,8 +1,10 @@
 find_package(CLI11 2.4 CONFIG REQUIRED)
+find_package(indicators CONFIG REQUIRED)
 
 phi_glob(commands commands/*.cc)
 add_executable(phi-kernels main.cc command.cc ${commands})
-target_link_libraries(phi-kernels PRIVATE phi_kernels CLI11::CLI11 ${CMAKE_DL_LIBS})
+target_link_libraries(phi-kernels PRIVATE phi_kernels CLI11::CLI11 indicators::indicators
+                                          ${CMAKE_DL_LIBS})
 set_target_properties(phi-kernels PROPERTIES ENABLE_EXPORTS ON)
 # Parsing a command line gains nothing from the optimiser, and CLI11 is slow to optimise.
 set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)

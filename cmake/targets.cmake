@@ -12,7 +12,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # The core library looks for its back ends in its own folder.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-list(APPEND CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+list(APPEND CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/../${CMAKE_INSTALL_LIBDIR} ${CMAKE_BUILD_RPATH})
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
@@ -39,6 +39,8 @@ endfunction()
 
 add_library(kernels INTERFACE)
 add_library(phi::kernels ALIAS kernels)
+# Back ends load on first use, so users need not load them at start-up. install.cmake pops this.
+target_link_libraries(kernels INTERFACE -Wl,--push-state,--as-needed)
 
 # What users run, without the tests and benchmarks. Front ends add themselves to it.
 add_custom_target(product)

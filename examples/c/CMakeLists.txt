@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.25)
+project(transpose_in_c LANGUAGES C)
+
+find_package(phi_kernels REQUIRED)
+
+add_executable(transpose_in_c main.c)
+target_link_libraries(transpose_in_c PRIVATE phi::kernels)
