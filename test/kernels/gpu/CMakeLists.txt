@@ -3,6 +3,7 @@ set(gpu_root ${PROJECT_SOURCE_DIR}/phi)
 phi_glob(host_sources ${gpu_root}/backends/gpu/*.cc ${gpu_root}/kernels/gpu/*.cc)
 phi_glob(device_sources ${gpu_root}/kernels/gpu/*.hip executor/*.cc)
 add_library(phi_gpu_executor SHARED ${host_sources} ${device_sources})
+target_compile_options(phi_gpu_executor PRIVATE -O1)
 set_source_files_properties(${device_sources} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS -O2)
 target_compile_definitions(phi_gpu_executor
                            PUBLIC PHI_GPU_TARGET_HEADER="test/kernels/gpu/executor/hip_on_cpu.h")

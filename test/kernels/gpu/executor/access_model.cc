@@ -18,7 +18,7 @@ constexpr uint32_t kBanks = 32;
 constexpr uint32_t kBankBytes = 4;
 
 struct Ratio {
-  double value() const { return count > 0 ? sum / count : 1; }
+  double value(double if_none = 1) const { return count > 0 ? sum / count : if_none; }
   void Add(double more, double weight = 1) {
     sum += more;
     count += weight;
@@ -42,8 +42,8 @@ class Recorder final : public BlockObserver {
   }
 
   AccessModel Result() const {
-    return {useful_[0].value(), useful_[1].value(), width_[0].value(),
-            width_[1].value(),  conflict_.value(),  worst_conflict_};
+    return {useful_[0].value(), useful_[1].value(), width_[0].value(),      width_[1].value(),
+            conflict_.value(),  worst_conflict_,    over_two_ways_.value(0)};
   }
 
  private:
@@ -91,6 +91,7 @@ class Recorder final : public BlockObserver {
     for (const uintptr_t word : words) ++hits[word % kBanks];
     const int turns = std::ranges::max(hits);
     conflict_.Add(turns);
+    over_two_ways_.Add(turns > 2 ? 1 : 0);
     worst_conflict_ = std::max(worst_conflict_, turns);
   }
 
@@ -99,6 +100,7 @@ class Recorder final : public BlockObserver {
   Ratio useful_[2];
   Ratio width_[2];
   Ratio conflict_;
+  Ratio over_two_ways_;
   int worst_conflict_ = 1;
 };
 

@@ -15,6 +15,7 @@ struct AccessModel {
   // How many turns a shared-memory request takes, on 32 banks of 4 bytes. 1 is no conflict.
   double mean_conflict;
   int worst_conflict;
+  double over_two_ways;  // The share of requests that take more than two.
 };
 
 // Runs a sample of the blocks of whatever `run` launches and waits for.

@@ -100,26 +100,31 @@ TEST_F(GpuAccessModel, KeepsWideAccessesOnOddExtentsAndViews) {
 TEST_F(GpuAccessModel, MeetsItsTargetsOnTheRealShapes) {
   for (const int wavefront : {32, 64}) {
     executor::settings().wavefront = wavefront;
-    std::printf("wavefronts of %-14d useful bytes: loads stores  conflicts: mean worst\n",
+    std::printf("wavefronts of %-14d useful bytes: loads stores  conflicts: mean worst  over 2\n",
                 wavefront);
     int cases = 0;
     int good = 0;
+    int never_over_two = 0;
     for (const auto& shape : RealCases()) {
       const DenseTensor x = Unfilled(shape.dtype, shape.dims);
       if (x.nbytes() <= 1 << 20) continue;
       const auto [model, plan] = ModelTranspose(x, shape.perm);
       const double useful = std::min(model.useful_loads, model.useful_stores);
       const bool is_good = useful >= 0.75 && model.mean_conflict <= 2;
-      std::printf("%c %-40s %4.0f%% %5.0f%% %16.2f %5d  %s\n", is_good ? ' ' : '!',
+      std::printf("%c %-40s %4.0f%% %5.0f%% %16.2f %5d %6.1f%%  %s\n", is_good ? ' ' : '!',
                   shape.name.c_str(), 100 * model.useful_loads, 100 * model.useful_stores,
-                  model.mean_conflict, model.worst_conflict, plan.c_str());
+                  model.mean_conflict, model.worst_conflict, 100 * model.over_two_ways,
+                  plan.c_str());
       EXPECT_GE(useful, 0.4) << shape.name;
       EXPECT_LE(model.worst_conflict, 3) << shape.name;
       ++cases;
       good += is_good;
+      never_over_two += is_good && model.worst_conflict <= 2;
     }
-    std::printf("%d of %d have 75%% useful bytes and mean conflicts of two ways at most\n\n", good,
-                cases);
+    std::printf(
+        "Of %d cases over 1 MiB, %d have 75%% useful bytes and two ways or fewer in the mean; %d "
+        "of those in every request.\n\n",
+        cases, good, never_over_two);
     EXPECT_GT(cases, 30);
     EXPECT_GE(10 * good, 9 * cases);
   }
