@@ -101,7 +101,7 @@ def resource_usage(vendor: str, folder: Path) -> list[Usage]:
     symbols = "\n".join(row.kernel for row in rows)
     names = subprocess.check_output([demangle, "--no-params"], input=symbols, text=True)
     short = re.sub(r"phi::v1::gpu::|HIP_vector_type<unsigned int, 4u> ?", _shorten, names)
-    return sorted(row._replace(kernel=name) for row, name in zip(rows, short.splitlines()))
+    return sorted(rows[i]._replace(kernel=name) for i, name in enumerate(short.splitlines()))
 
 
 def _shorten(match: re.Match[str]) -> str:

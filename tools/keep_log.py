@@ -1,4 +1,4 @@
-"""A compiler launcher that keeps the compiler's messages in OBJECT.log, and shows them on failure."""
+"""A compiler launcher that keeps the messages in OBJECT.log, and shows them on failure."""
 
 import subprocess
 import sys

@@ -67,6 +67,28 @@ TEST_F(GpuTranspose, IsExactUnderEveryCandidatePlan) {
   EXPECT_EQ(kinds.size(), 3);
 }
 
+using HugeGpuTranspose = GpuTest;
+
+TEST_F(HugeGpuTranspose, StepsPastThirtyTwoBitsWithinAndBetweenTiles) {
+  GPUContext dev_ctx;
+  DenseTensor storage(DataType::UINT8, {int64_t{9} << 30});
+  dev_ctx.Alloc(&storage, storage.dtype());
+  const DenseTensor host = RandomTensor(DataType::UINT8, {3, 200, 300});
+  const int64_t far = (int64_t{1} << 32) + 3;
+  const DenseTensor views[] = {
+      storage.View({300, 3, 200}, {200, far, 1}),
+      storage.View({300, 3, 200}, {-(30 << 20), 200, 1}, 299LL * (30 << 20))};
+  for (const PlanPolicy policy : {PlanPolicy::kCopy, PlanPolicy::kTile}) {
+    dev_ctx.SetPlanPolicy(policy);
+    for (DenseTensor view : views) {
+      DenseTensor back;
+      Transpose(dev_ctx, dev_ctx.ToDevice(host), {2, 0, 1}, &view);
+      Transpose(dev_ctx, view, {1, 2, 0}, &back);
+      EXPECT_TRUE(SameBits(dev_ctx.ToHost(back), host));
+    }
+  }
+}
+
 TEST_F(GpuTranspose, PicksThePlanThatSuitsTheShape) {
   const GPUContext dev_ctx;
   const auto plan = [&](DataType dtype, const DDim& dims, const std::vector<int>& perm) {

@@ -2,12 +2,15 @@
 
 #include <cstdlib>
 
+#include "phi/api/conv.h"
+#include "phi/api/transform.h"
 #include "phi/api/transpose.h"
 #include "phi/core/plugin.h"
 #include "phi/kernels/gpu/divisor.h"
 #include "phi/kernels/gpu/move/move_plan.h"
 #include "test/kernels/gpu/executor/executor.h"
 #include "test/kernels/gpu/gpu_under_test.h"
+#include "test/support/conv_reference.h"
 #include "test/support/tensors.h"
 
 namespace phi::test {
@@ -94,6 +97,26 @@ TEST_F(GpuContext, SplitsAMoveThatPassesTheGridLimit) {
     EXPECT_GT(counters().launches, launches + 3);
     EXPECT_TRUE(SameBits(dev_ctx.ToHost(out), ReferenceTranspose(host, {0, 2, 1})));
   }
+}
+
+TEST_F(GpuContext, SplitsAConversionAndAConvolutionThatPassTheGridLimit) {
+  const DenseTensor x = RandomValues(DataType::FLOAT32, {2, 5, 60, 70});
+  const DenseTensor w = RandomValues(DataType::FLOAT32, {9, 5, 1, 2});
+  const auto results = [&](int max_grid) {
+    settings().max_grid = max_grid;
+    const GPUContext dev_ctx;
+    std::vector<DenseTensor> all(3, DenseTensor());
+    Transform(dev_ctx, dev_ctx.ToDevice(x),
+              {.src = "NCHW", .dst = "NHWC", .alpha = {1, 2, 3, 4, 5}}, &all[0]);
+    all[1] = Conv(dev_ctx, dev_ctx.ToDevice(w), {}, {.algorithm = "direct"})(dev_ctx.ToDevice(x));
+    all[2] = Conv(dev_ctx, dev_ctx.ToDevice(w), {},
+                  {.algorithm = "implicit_gemm_64"})(dev_ctx.ToDevice(x));
+    for (DenseTensor& result : all) result = dev_ctx.ToHost(result);
+    return all;
+  };
+  const std::vector<DenseTensor> split = results(2);
+  const std::vector<DenseTensor> whole = results(INT32_MAX);
+  for (size_t i = 0; i < whole.size(); ++i) EXPECT_TRUE(SameBits(split[i], whole[i])) << i;
 }
 
 TEST_F(GpuContext, SplitsACopyWhoseIndicesPassThirtyOneBits) {
