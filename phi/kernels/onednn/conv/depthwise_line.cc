@@ -33,14 +33,14 @@ HWY_INLINE void SumTile(const DepthwiseLine& line, const float* const* pixels, i
   const float* const panel = line.panels + channel / kLanes * line.panel_size;
   for (int64_t index = 0; index < line.count; ++index, pixels += kSpan) {
     Vector weights[kTaps];
-    HWY_UNROLL(8)
+    PHI_UNROLLED
     for (int tap = 0; tap < kTaps; ++tap) {
       weights[tap] = hn::LoadU(kTag, panel + (line.taps[index] + tap) * kLanes);
     }
-    HWY_UNROLL(32)
+    PHI_UNROLLED
     for (int input = 0; input < kSpan; ++input) {
       const Vector value = part.Load(pixels[input] + (shift + channel));
-      HWY_UNROLL(8)
+      PHI_UNROLLED
       for (int pixel = 0; pixel < kPixels; ++pixel) {
         const int tap = input - pixel * kStride;
         if (tap >= 0 && tap < kTaps) sums[pixel] = hn::MulAdd(value, weights[tap], sums[pixel]);
@@ -76,16 +76,16 @@ void RunLine(const DepthwiseLine& line, const Epilogue& epilogue) {
     math::ForEachVector(channels, [&](int64_t channel, auto part) HWY_ATTR {
       // Stepping across channels is a pattern that the hardware does not fetch ahead of.
       for (int64_t index = 0; index < line.upcoming_lines; ++index) {
-        HWY_UNROLL(16)
+        PHI_UNROLLED
         for (int i = 0; i < kPixels * kStride; ++i, upcoming += kLanes * sizeof(float))
           Fetch(upcoming);
       }
       Vector sums[kPixels];
       const Vector bias = steps.bias != nullptr ? part.Load(steps.bias + channel) : Splat(0);
-      HWY_UNROLL(8)
+      PHI_UNROLLED
       for (Vector& sum : sums) sum = bias;
       SumTile<kTaps, kStride>(line, pixels, shift, channel, part, sums);
-      HWY_UNROLL(8)
+      PHI_UNROLLED
       for (int pixel = 0; pixel < kPixels; ++pixel) {
         if (pixel < outputs) StoreFused(sums[pixel], steps, part, out, pixel * channels + channel);
       }

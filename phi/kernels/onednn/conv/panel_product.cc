@@ -31,8 +31,6 @@ struct Lookahead {
   }
 };
 
-#define PHI_EACH(index, count) HWY_UNROLL(8) for (int index = 0; index < (count); ++index)
-
 template <int kRows, int kVectors>
 HWY_INLINE void Finish(Vector (&sums)[kRows][kVectors], const PanelProduct& product, int64_t at) {
   const FusedSteps steps = product.steps;
@@ -96,8 +94,6 @@ void MultiplyTiles(const PanelProduct& product, int64_t row, int64_t tiles, Look
     Finish(sums, product, at);
   }
 }
-
-#undef PHI_EACH
 
 template <int... kIndex>
 constexpr auto TileKernels(std::integer_sequence<int, kIndex...> /*indices*/) {

@@ -13,6 +13,15 @@
 #include "phi/kernels/cpu/rows/functions-inl.h"
 #include "phi/kernels/onednn/conv/epilogue.h"
 
+// Arrays of vectors stay in registers only where their loops are unrolled in full. Under a
+// sanitizer they stay in memory anyway, and unrolling would only multiply the time to compile.
+#if HWY_IS_ASAN
+#define PHI_UNROLLED
+#else
+#define PHI_UNROLLED HWY_UNROLL(32)
+#endif
+#define PHI_EACH(index, count) PHI_UNROLLED for (int index = 0; index < (count); ++index)
+
 HWY_BEFORE_NAMESPACE();
 namespace phi::inline v1::onednn::HWY_NAMESPACE {
 

@@ -16,8 +16,6 @@ HWY_BEFORE_NAMESPACE();
 namespace phi::inline v1::onednn::HWY_NAMESPACE {
 namespace {
 
-#define PHI_EACH(index, count) HWY_UNROLL(8) for (int index = 0; index < (count); ++index)
-
 HWY_INLINE Vector Times(float factor, Vector v) { return hn::Mul(Splat(factor), v); }
 HWY_INLINE Vector Plus(Vector sum, float factor, Vector v) {
   return hn::MulAdd(Splat(factor), v, sum);
@@ -163,8 +161,6 @@ bool OutputPlane(Source points, float* sums) {
       });
   return hn::AllFalse(kTag, hn::IsNaN(hn::Add(zeros[0], zeros[1])));
 }
-
-#undef PHI_EACH
 
 // Holds one vector for each point of a tile.
 struct Stage {
