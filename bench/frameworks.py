@@ -1,5 +1,6 @@
 """Times PaddlePaddle's static graph and Dask, each with our kernel and with its own."""
 
+import os
 import statistics
 import sys
 import tempfile
@@ -76,3 +77,5 @@ if __name__ == "__main__":
     sys.path.append(str(pip_packages("frameworks")))
     for part in sys.argv[1:] or ["dask", "paddle"]:
         {"dask": time_dask, "paddle": time_paddle}[part]()
+    sys.stdout.flush()
+    os._exit(0)  # On exit, PaddlePaddle's OpenMP runtime can deadlock with conda's.

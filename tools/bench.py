@@ -6,12 +6,15 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
 from tools.build import build, product_env
+from tools.models import bench_models
 from tools.shell import run
 
 
 def bench(args: Namespace) -> None:
     folder = build("release", ["product", "phi_bench"])
-    run(["python", "-m", "bench.run", "--", args.filter], product_env(folder))
+    if not args.filter.startswith("models"):
+        run(["python", "-m", "bench.run", "--", args.filter], product_env(folder))
+    bench_models(args.filter)
 
 
 def add_verbs(add_verb: Callable[..., ArgumentParser]) -> None:

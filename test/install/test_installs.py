@@ -127,7 +127,9 @@ def test_the_wheel_beside_paddle_and_pytorch(wheel_python, frameworks, ours_firs
         "import torch; torch.nn.Conv2d(3, 8, 3)(torch.ones(2, 3, 64, 64))\n",
     ):
         parts = [ON_BOTH_BACK_ENDS + "phi_kernels.Model\n", theirs]
-        run(sys.executable, "-c", "".join((parts if ours_first else parts[::-1]) * 2), env=env)
+        code = "".join((parts if ours_first else parts[::-1]) * 2)
+        # On exit, PaddlePaddle's OpenMP runtime can deadlock with conda's, with or without us.
+        run(sys.executable, "-c", code + "import os; os._exit(0)", env=env)
 
 
 @pytest.mark.integration

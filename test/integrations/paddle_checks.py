@@ -1,5 +1,6 @@
 """Run by test_paddle.py in a process of its own, since enable() cannot be undone."""
 
+import os
 import sys
 
 import numpy as np
@@ -76,7 +77,9 @@ def main(model):
             np.testing.assert_array_equal(ours, theirs, strict=True)
         served = phi_kernels.paddle.call_count() - before
         assert served == calls, (arguments, served)
-    print("all agree")
+    print("all agree", flush=True)
+    # On exit, PaddlePaddle's OpenMP runtime can deadlock with conda's, with or without us.
+    os._exit(0)
 
 
 if __name__ == "__main__":

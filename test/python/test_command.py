@@ -180,5 +180,7 @@ def test_kernels_version_and_help():
     assert "--perm" in command("transpose", "--help")
 
 
+@pytest.mark.full
+@pytest.mark.integration
 def test_demo_checks_every_result():
     assert "All 10 results are exact" in command("demo")
