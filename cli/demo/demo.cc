@@ -66,7 +66,7 @@ void Run(const Arguments&) {
   double log_speed_ups = 0;
   for (const TransposeCase& test : kCases) {
     const bench::TransposeRace race(test);
-    std::printf("%-27s%-9s%6.1f", test.name.c_str(), DataTypeToString(test.dtype).data(),
+    std::printf("%-27s%-9s%6.1f", test.name.c_str(), Format("%s", test.dtype).c_str(),
                 static_cast<double>(race.bytes()) / (1 << 20));
     const double ours = PrintSpeed(bench::kPhi, race);
     const double eigen = PrintSpeed(bench::kEigen, race);

@@ -1,7 +1,10 @@
 // Puts phi_transpose behind PaddlePaddle's own kernels. phi_kernels.paddle compiles this file
 // against the installed PaddlePaddle. Both projects have a namespace phi, so of ours only the C ABI
 // is here.
+#include <sys/mman.h>
+
 #include <atomic>
+#include <memory>
 #include <stdexcept>
 #include <vector>
 
@@ -112,6 +115,14 @@ bool ApplyFusion(const phi::KernelContext& call, phi::DataType dtype, int64_t nu
   return total == numel;
 }
 
+// A large result is fresh memory on every run, and its page faults cost more than the move.
+void AskForHugePages(void* data, size_t bytes) {
+  constexpr size_t kHugePage = 2 << 20;
+  if (bytes >= 2 * kHugePage && std::align(kHugePage, kHugePage, data, bytes) != nullptr) {
+    madvise(data, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+  }
+}
+
 // False, with nothing changed, where the call is left to the stock kernel.
 bool Run(Op op, bool on_onednn, phi::KernelContext* call) {
   const auto& x = call->InputAt<phi::DenseTensor>(0);
@@ -137,6 +148,7 @@ bool Run(Op op, bool on_onednn, phi::KernelContext* call) {
   target.strides = nullptr;
   out->Resize(common::make_ddim(out_dims));
   target.data = call->GetDeviceContext<phi::DeviceContext>().Alloc(out, x.dtype());
+  AskForHugePages(target.data, x.numel() * width);
   std::vector<int32_t> identity;
   for (int axis = 0; axis < source.ndim; ++axis) identity.push_back(axis);
   if (transpose(nullptr, &source, identity.data(), &target) != PHI_OK) {

@@ -49,7 +49,7 @@ DataType DataTypeOf(const PyArray_Descr* descr) {
 PyArray_Descr* NewDescr(DataType dtype) {
   const auto builtin = std::ranges::find(kBuiltinTypes, dtype);
   if (builtin != kBuiltinTypes.end()) return PyArray_DescrFromType(builtin - kBuiltinTypes.begin());
-  const nb::object type = nb::module_::import_("ml_dtypes").attr(DataTypeToString(dtype).data());
+  const nb::object type = nb::module_::import_("ml_dtypes").attr(Format("%s", dtype).c_str());
   PyArray_Descr* descr = nullptr;
   if (PyArray_DescrConverter(type.ptr(), &descr) == NPY_FAIL) nb::raise_python_error();
   return descr;

@@ -103,7 +103,7 @@ class TorchKind final : public DLPackKind {
     if (dtype == DataType::UNDEFINED || dtype == like.items.dtype) {
       result->object = torch->new_empty(like.object, ToTuple(dims));
     } else {
-      const nb::object type = torch->module.attr(DataTypeToString(dtype).data());
+      const nb::object type = torch->module.attr(Format("%s", dtype).c_str());
       result->object = torch->new_empty(like.object, ToTuple(dims), "dtype"_a = type);
     }
     Borrow(result);
