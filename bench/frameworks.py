@@ -58,7 +58,7 @@ def time_dask() -> None:
     from distributed import Client
 
     images = np.random.default_rng(0).integers(0, 256, (1024, 224, 224, 3), np.uint8)
-    raw = {"zarr_array_kwargs": {"compressors": None}}
+    raw = {"compressors": None}
     with (
         tempfile.TemporaryDirectory() as folder,
         Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None),

@@ -1,11 +1,14 @@
 #include "phi/api/items.h"
 
+#include <algorithm>
 #include <bit>
 #include <numeric>
 
 #include "phi/api/transpose.h"
 #include "phi/core/integer_math.h"
+#include "phi/core/kernel_factory.h"
 #include "phi/infermeta/transpose.h"
+#include "phi/kernels/cpu/move/run_move.h"
 
 namespace phi::inline v1 {
 namespace {
@@ -67,6 +70,44 @@ void TransposeBytes(const DeviceContext& dev_ctx, const Items& x, const std::vec
   Transpose(dev_ctx, SqueezedInOrder(x, perm).AsBytes(), identity, &target);
 }
 
+// For a tiny array, making two tensors costs more than the move. So where the registry holds the
+// library's own CPU kernel, this runs that kernel's move. False leaves the call, and any error in
+// it, to Transpose.
+bool TryWithoutTensors(const DeviceContext& dev_ctx, const Items& x, const std::vector<int>& perm,
+                       const Items& out) {
+  constexpr int64_t kMaxBytes = 16 << 10;
+  constexpr int64_t kMaxStride = int64_t{1} << 40;  // No span can then overflow.
+  const int rank = x.dims.size();
+  if (dev_ctx.backend() != Backend::CPU || x.place.is_gpu() || out.place.is_gpu() ||
+      x.data == nullptr || out.data == nullptr || !out.writable || x.dtype != out.dtype ||
+      out.dims.size() != rank || std::ssize(perm) != rank) {
+    return false;
+  }
+  Move move;
+  move.width = x.item_size;
+  int64_t bytes = x.item_size;
+  uint64_t seen = 0;
+  for (int position = 0; position < rank; ++position) {
+    const int axis = perm[position];
+    if (axis < 0 || axis >= rank || (seen >> axis & 1) != 0) return false;
+    seen |= uint64_t{1} << axis;
+    const MoveAxis step{x.dims[axis], x.strides[axis], out.strides[position]};
+    if (step.extent != out.dims[position] || step.extent < 1 || step.extent > kMaxBytes / bytes ||
+        std::min(step.src_stride, step.dst_stride) < -kMaxStride ||
+        std::max(step.src_stride, step.dst_stride) > kMaxStride) {
+      return false;
+    }
+    bytes *= step.extent;
+    move.axes.push_back(step);
+  }
+  const KernelKey key(Backend::CPU, DataLayout::NCHW, x.dtype);
+  const Kernel& kernel =
+      KernelFactory::Instance().SelectKernelOrThrowError("transpose", key).kernel;
+  if (kernel.overrides() || kernel.key().layout() != DataLayout::ALL_LAYOUT) return false;
+  cpu::RunMove(ContextCast<CPUContext>(dev_ctx), move, x.data, out.data);
+  return true;
+}
+
 }  // namespace
 
 Items Items::Dense(void* data, const DDim& dims, int64_t item_size, DataType dtype) {
@@ -123,6 +164,7 @@ DenseTensor Items::AsBytes() const {
 void TransposeItems(const DeviceContext& dev_ctx, const Items& x, const std::vector<int>& perm,
                     const Items& out) {
   if (!x.IsTyped() || !out.IsTyped()) return TransposeBytes(dev_ctx, x, perm, out);
+  if (TryWithoutTensors(dev_ctx, x, perm, out)) return;
   DenseTensor target = AsNumbers(out);
   Transpose(dev_ctx, AsNumbers(x), perm, &target);
 }
