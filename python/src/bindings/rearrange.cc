@@ -8,13 +8,13 @@ namespace {
 
 // Takes the keyword `name` out of `keywords`; null where it is absent.
 nb::object Pop(const nb::kwargs& keywords, const char* name) {
-  if (keywords.size() == 0 || !keywords.contains(name)) return {};
+  if (keywords.empty() || !keywords.contains(name)) return {};
   return keywords.attr("pop")(name);
 }
 
 // The arguments are matched here so that, given by position, they leave `x` free as an axis's name.
 nb::object RearrangeArray(const nb::args& positional, const nb::kwargs& keywords) {
-  const nb::object x_object = positional.size() > 0 ? positional[0] : Pop(keywords, "x");
+  const nb::object x_object = positional.empty() ? Pop(keywords, "x") : positional[0];
   const nb::object pattern = positional.size() > 1 ? positional[1] : Pop(keywords, "pattern");
   PADDLE_ENFORCE(x_object.is_valid() && pattern.is_valid() && positional.size() <= 2,
                  errors::InvalidType("rearrange takes x and pattern, and the rest by keyword"));

@@ -110,6 +110,7 @@ void ReadForwards(Tiling* tiling) {
 
 Tiling ChooseTiling(const TransformMove& move, const Workload& load) {
   std::vector<TiledAxis> axes;
+  axes.reserve(move.axes.size());
   for (const TransformAxis& axis : move.axes) {
     axes.push_back({axis, axis.padding != 0 ? axis.extent : 1});
   }
