@@ -29,7 +29,7 @@ def device_seconds(job: Job, inputs: list[torch.Tensor], check: Job | None = Non
 
     samples = []
     for _ in range(REPLAYS):
-        start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))  # type: ignore[no-untyped-call]
+        start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
         start.record()
         graph.replay()
         stop.record()
