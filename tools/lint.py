@@ -14,7 +14,7 @@ from tools.layers import backward_includes
 from tools.shell import ROOT, run
 
 CXX_SUFFIXES = {".h", ".cc", ".hip"}
-CXX_FOLDERS = ["phi", "python", "cli", "test", "bench", "examples"]
+CXX_FOLDERS = ["phi", "python", "cli", "test", "bench", "examples", "integrations"]
 
 
 def cxx_files() -> list[Path]:
