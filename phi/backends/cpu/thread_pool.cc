@@ -14,6 +14,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <memory>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -52,15 +53,14 @@ class Team {
     const int core = sched_getcpu();
     for (int index = 1; index < seats; ++index) {
       Seat& seat = seats_[index];
-      seat.job = &job;
+      seat.job = job;
       seat.jobs = jobs;
       seat.callers_core.store(core, std::memory_order_relaxed);
       if (seat.state.exchange(kOffered) == kAsleep) Wake(index);
     }
     RunJobs(0, jobs, job);
     for (int index = 1; index < seats; ++index) {
-      State offered = kOffered;
-      if (seats_[index].state.compare_exchange_strong(offered, kIdle)) RunJobs(index, jobs, job);
+      if (seats_[index].Claim(kIdle)) RunJobs(index, jobs, job);
     }
     for (int index = 1; index < seats; ++index) {
       for (int spins = 1; seats_[index].state == kWorking; ++spins) Relax(spins);
@@ -71,8 +71,14 @@ class Team {
   enum State { kAsleep, kIdle, kOffered, kWorking };
 
   struct alignas(kLine) Seat {
+    // Reads first, since even a failed exchange would take the line from the other thread.
+    bool Claim(State next) {
+      State seen = state;
+      return seen == kOffered && state.compare_exchange_strong(seen, next);
+    }
+
     std::atomic<State> state = kAsleep;
-    const FunctionRef<void(int)>* job = nullptr;
+    std::optional<FunctionRef<void(int)>> job;  // By value, to save the helper a cache miss.
     int jobs = 0;
     std::atomic<int> callers_core = -1;
   };
@@ -96,17 +102,16 @@ class Team {
     auto deadline = Clock::time_point::max();
     for (int spins = 1;; ++spins) {
       if (spins % kSpinsPerYield == 1) LeaveCore(seat.callers_core, size());
-      State state = seat.state;
-      if (state == kOffered && seat.state.compare_exchange_strong(state, kWorking)) {
+      if (seat.Claim(kWorking)) {
         RunJobs(index, seat.jobs, *seat.job);
-        seat.state = kIdle;
+        seat.state.store(kIdle, std::memory_order_release);
         spins = 0;
         continue;
       }
       Relax(spins);
       if (spins % kSpinsPerYield != 0) continue;
       if (spins == kSpinsPerYield) deadline = Clock::now() + kLinger;
-      state = kIdle;
+      State state = kIdle;
       if (Clock::now() > deadline && seat.state.compare_exchange_strong(state, kAsleep)) return;
     }
   }

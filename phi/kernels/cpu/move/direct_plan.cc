@@ -9,19 +9,24 @@ namespace {
 constexpr double kCyclesPerThread = 3000;
 constexpr double kCachedBytesPerCycle = 16;
 
-bool HasCrowdedSourceRows(const Move& move) {
-  if (move.axes.empty()) return false;
-  const MoveAxis& down = move.axes.back();
-  const int64_t rows = std::min(kCacheLine / move.width, down.extent);
-  return RowsPerCacheSet(down.src_stride, rows) >= kCrowdedSet;
-}
-
+// Long runs in the destination matter most, since stores stall and threads fight over lines.
 TileGoal GoalFor(const Move& move, const CacheSizes& caches) {
-  // Long runs spread crowded rows over more sets.
-  if (HasCrowdedSourceRows(move) && move.bytes() >= 4 * caches.l1) {
-    return {4 * caches.l1 / 3, 4 * kCacheLine, 8 * kCacheLine, 4 * caches.l1 / 3};
+  const int64_t small = caches.l1 / 3;
+  const int64_t large = 4 * small;
+  if (!move.axes.empty() && move.width < kCacheLine && move.bytes() >= 4 * caches.l1) {
+    const MoveAxis& down = move.axes.back();
+    const int64_t rows = std::min(kCacheLine / move.width, down.extent);
+    // Long runs in the source spread crowded rows over more sets.
+    if (RowsPerCacheSet(down.src_stride, rows) >= kCrowdedSet) {
+      return {large, 4 * kCacheLine, 8 * kCacheLine, large};
+    }
+    // They also share fewer lines with the next tile, where rows start within one.
+    const bool unaligned = down.src_stride % kCacheLine != 0 && down.src_stride > 4 * kCacheLine;
+    if (unaligned && move.bytes() >= 10 * large)
+      return {large, 2 * kCacheLine, 64 * kCacheLine, large};
   }
-  return {caches.l1 / 3, kCacheLine, 64 * kCacheLine, caches.l1 / 3};
+  // An element of several lines is a long enough run in the source.
+  return {small, kCacheLine, 64 * kCacheLine, move.width >= 4 * kCacheLine ? small / 4 : small};
 }
 
 }  // namespace

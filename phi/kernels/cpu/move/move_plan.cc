@@ -34,20 +34,13 @@ int MovePlan::Workers(const CPUContext& dev_ctx) const {
   return static_cast<int>(std::min<int64_t>(dev_ctx.NumThreads(), useful_threads_));
 }
 
-void MovePlan::ShareOut(const CPUContext& dev_ctx, int workers,
-                        FunctionRef<void(int64_t, int64_t, int)> run) const {
+int64_t MovePlan::Tasks(int workers) const {
   // With little to do, each worker keeps to one share, which a repeated call then finds in that
   // core's cache. With more, several tasks balance the load.
   constexpr int64_t kBytesPerTask = 1 << 20;
   constexpr int64_t kMaxTasksPerWorker = 16;
   const int64_t each = workers > 1 ? move_.bytes() / kBytesPerTask / workers : 1;
-  const int64_t tasks = workers * std::clamp<int64_t>(each, 1, kMaxTasksPerWorker);
-  dev_ctx.ParallelFor(
-      tasks,
-      [=, this](int64_t task, int worker) {
-        run(grid_.Split(task, tasks), grid_.Split(task + 1, tasks), worker);
-      },
-      workers);
+  return workers * std::clamp<int64_t>(each, 1, kMaxTasksPerWorker);
 }
 
 }  // namespace phi::inline v1::cpu

@@ -32,9 +32,20 @@ class PHI_API MovePlan {
 
   virtual std::string DescribeTiles() const = 0;
   int Workers(const CPUContext& dev_ctx) const;
-  // Calls run(begin, end, worker) on ranges that cover the grid.
-  void ShareOut(const CPUContext& dev_ctx, int workers,
-                FunctionRef<void(int64_t, int64_t, int)> run) const;
+  int64_t Tasks(int workers) const;
+
+  // Calls run(begin, end, worker) on ranges that cover the grid. `run` is copied in, since each
+  // pointer that a worker follows is a cache miss.
+  template <typename Work>
+  void ShareOut(const CPUContext& dev_ctx, int workers, Work run) const {
+    const int64_t tasks = Tasks(workers);
+    dev_ctx.ParallelFor(
+        tasks,
+        [=, this](int64_t task, int worker) {
+          run(grid_.Split(task, tasks), grid_.Split(task + 1, tasks), worker);
+        },
+        workers);
+  }
 
   Move move_;
   TileGrid grid_;

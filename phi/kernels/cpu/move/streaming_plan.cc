@@ -10,7 +10,7 @@
 namespace phi::inline v1::cpu {
 namespace {
 
-constexpr int64_t kSliceBytes = 1024;
+constexpr int64_t kSliceBytes = 2048;
 constexpr int64_t kPieceBytes = 512;  // Longer runs are cut, so that they too can be sliced.
 constexpr int64_t kBytesPerThread = 256 << 10;
 
