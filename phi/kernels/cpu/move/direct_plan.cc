@@ -25,6 +25,9 @@ TileGoal GoalFor(const Move& move, const CacheSizes& caches) {
     if (unaligned && move.bytes() >= 10 * large)
       return {large, 2 * kCacheLine, 64 * kCacheLine, large};
   }
+  // Row copies need no blocking, and one tile is quicker than several.
+  if (move.width >= kCacheLine && move.bytes() <= large)
+    return {2 * large, large, large, 2 * large};
   // An element of several lines is a long enough run in the source.
   return {small, kCacheLine, 64 * kCacheLine, move.width >= 4 * kCacheLine ? small / 4 : small};
 }

@@ -39,9 +39,10 @@ std::optional<Pattern> FindPattern(const Move& move, int vector_bytes) {
     for (int64_t taken = CeilDiv(vector_bytes, inner_bytes); taken <= most; ++taken) {
       const int64_t vectors = CeilDiv(taken * inner_bytes, vector_bytes);
       const int64_t written = CeilDiv(axis.extent, taken) * vectors * vector_bytes;
-      // Longer patterns cost more to plan, and must earn it.
-      const double waste =
-          static_cast<double>(written) / (axis.extent * inner_bytes) + 0.01 * vectors;
+      // Stores that straddle lines are slow; longer patterns cost more to plan, and must earn it.
+      const bool whole_vectors = taken * inner_bytes % vector_bytes == 0;
+      const double waste = static_cast<double>(written) / (axis.extent * inner_bytes) +
+                           (whole_vectors ? 0 : 0.4) + 0.01 * vectors;
       if (waste < least_waste) {
         least_waste = waste;
         const MoveAxis* split = move.axes.begin() + index;
@@ -49,7 +50,7 @@ std::optional<Pattern> FindPattern(const Move& move, int vector_bytes) {
             {split, move.axes.end()}, taken * inner_bytes, axis.extent, {move.axes.begin(), split}};
         best->axes[0].extent = taken;
       }
-      if (taken * inner_bytes % vector_bytes == 0) break;
+      if (whole_vectors) break;
     }
     inner_bytes *= axis.extent;
   }

@@ -11,7 +11,6 @@ namespace phi::inline v1::cpu {
 namespace {
 
 constexpr int64_t kSliceBytes = 2048;
-constexpr int64_t kPieceBytes = 512;  // Longer runs are cut, so that they too can be sliced.
 constexpr int64_t kBytesPerThread = 256 << 10;
 
 // An offset in each cache line that a tile reads, however it is aligned, in the source's order.
@@ -38,9 +37,10 @@ std::vector<int64_t> SourceLines(const Move& tile) {
   return lines;
 }
 
+// A long run is cut, so that it too can be sliced.
 void AddRun(Offsets at, int64_t bytes, int64_t slot, std::vector<LineWriter::Run>* runs) {
   while (bytes > 0) {
-    const int64_t piece = bytes < 2 * kPieceBytes ? bytes : kPieceBytes;
+    const int64_t piece = bytes < 2 * kSliceBytes ? bytes : kSliceBytes;
     runs->push_back({at, static_cast<int32_t>(piece), static_cast<int32_t>(slot)});
     at = {at.src + piece, at.dst + piece};
     bytes -= piece;
