@@ -84,7 +84,7 @@ Job Plan(const Conversion& test, const DDim& dims, int onednn_threads) {
   if (onednn_threads == 0) return ours;
 
   DenseTensor theirs = Counting(dims, test.dst, test.to);
-  const Job peer = PlanOneDNNTransform(dims, options, x, &theirs, onednn_threads);
+  Job peer = PlanOneDNNTransform(dims, options, x, &theirs, onednn_threads);
   if (!peer) return peer;
   ours();
   peer();

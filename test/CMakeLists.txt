@@ -23,6 +23,15 @@ endfunction()
 phi_add_test(core SOURCES core/*.cc infermeta/*.cc backends/cpu/*.cc kernels/permute/*.cc io/*.cc)
 phi_add_test(cpu SOURCES kernels/cpu/*.cc api/*.cc capi/*.cc LINK phi_highway)
 
+foreach(kind GOOD CLASHING THROWING EMPTY)
+  add_library(test_plugin_${kind} MODULE plugins/plugin.cc)
+  target_link_libraries(test_plugin_${kind} PRIVATE phi_kernels)
+  target_compile_definitions(test_plugin_${kind} PRIVATE PLUGIN_${kind})
+  add_dependencies(core_test test_plugin_${kind})
+endforeach()
+set_source_files_properties(core/plugin_test.cc PROPERTIES COMPILE_DEFINITIONS
+                            PLUGIN_FOLDER="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+
 add_subdirectory(kernels/gpu)
 if(PHI_WITH_ONEDNN)
   add_subdirectory(kernels/onednn)

@@ -21,6 +21,7 @@ struct Registrations {
   std::vector<NamedKernel> kernels;
   std::exception_ptr error;
   std::map<Backend, BackendRegistrar::ContextFactory> backends;
+  bool committed = false;
 };
 
 thread_local Registrations* loading = nullptr;
@@ -47,8 +48,8 @@ std::filesystem::path LibraryOf(Backend backend) {
 
 void LoadPlugin(const std::string& path) {
   static std::recursive_mutex mutex;
-  // Static initialisers run once, so a refused plug-in's are kept to refuse it again.
-  static auto* const refused = new std::map<void*, Registrations>;
+  // Static initialisers run once, so what they registered is kept for a second attempt.
+  static auto* const opened = new std::map<void*, Registrations>;
   const std::lock_guard lock(mutex);
 
   Registrations registrations;
@@ -57,8 +58,13 @@ void LoadPlugin(const std::string& path) {
   loading = outer;
   PADDLE_ENFORCE_NOT_NULL(handle, errors::Unavailable("cannot load %s", dlerror()));
 
-  Commit(refused->try_emplace(handle, std::move(registrations)).first->second);
-  refused->erase(handle);
+  Registrations& first = opened->try_emplace(handle, std::move(registrations)).first->second;
+  if (first.committed) return;
+  PADDLE_ENFORCE(!first.kernels.empty() || !first.backends.empty() || first.error,
+                 errors::Unavailable("%s is no plug-in: it registers no kernel", path));
+  Commit(first);
+  first = {};
+  first.committed = true;
   VLOG(1) << "loaded " << path;
 }
 
