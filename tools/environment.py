@@ -8,6 +8,7 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from tools.shell import locked, run, say
@@ -30,6 +31,11 @@ def python_environment(version: str, packages: Sequence[str]) -> Path:
     majors = [re.sub(r"^(numpy \d+)\..*", r"\1.*", spec) for spec in specs]
     wanted = [spec for spec in majors if spec.split()[0] in packages]
     return _cached("python", [f"python {version}.*", *wanted], _create)
+
+
+def foreign_environment(name: str, platform: str) -> Path:
+    """Libraries for another machine, such as linux-aarch64, to cross-compile against."""
+    return _cached(name, _specs(f"{name}.txt"), partial(_create, platform=platform))
 
 
 def pip_packages(name: str) -> Path:
@@ -60,15 +66,16 @@ def _cached(name: str, specs: list[str], create: Callable[[Path, list[str]], Non
     return prefix
 
 
-def _create(prefix: Path, specs: list[str]) -> None:
+def _create(prefix: Path, specs: list[str], platform: str = "") -> None:
+    env = {**os.environ, **({"CONDA_SUBDIR": platform} if platform else {})}
     client = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
     if client:
         channel = ["--override-channels", "--channel", "conda-forge"]
-        run([client, "create", "--yes", "--prefix", prefix, *channel, *specs], aside=True)
+        run([client, "create", "--yes", "--prefix", prefix, *channel, *specs], env, aside=True)
         return
     rattler = CACHE / f"rattler-{sys.implementation.cache_tag}"
     if not (rattler / "rattler").exists():
         pip = [sys.executable, "-m", "pip", "install", "--quiet"]
         run([*pip, "--target", rattler, "py-rattler"], aside=True)
-    env = {**os.environ, "PYTHONPATH": str(rattler)}
+    env["PYTHONPATH"] = str(rattler)
     run([sys.executable, HERE / "rattler_create.py", prefix, *specs], env, aside=True)

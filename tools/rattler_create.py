@@ -10,7 +10,13 @@ from rattler import VirtualPackage, install, solve
 
 
 async def create(prefix: str, specs: list[str]) -> None:
-    records = await solve(["conda-forge"], specs, virtual_packages=VirtualPackage.detect())
+    subdir = os.environ.get("CONDA_SUBDIR")
+    records = await solve(
+        ["conda-forge"],
+        specs,
+        platforms=[subdir, "noarch"] if subdir else None,
+        virtual_packages=VirtualPackage.detect(),
+    )
     await install(records, target_prefix=prefix)
 
 
