@@ -3,5 +3,7 @@ phi_glob(sources *.cc)
 list(FILTER sources EXCLUDE REGEX "/phi/((backends|kernels)/(onednn|gpu)|graph)/")
 phi_add_library(phi_kernels ${sources})
 target_link_libraries(phi_kernels PRIVATE Eigen3::Eigen glog::glog phi_highway hwy::hwy_contrib
-                                          dlpack::dlpack Threads::Threads ${CMAKE_DL_LIBS})
+                                          Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(phi_kernels PUBLIC PHI_VERSION="${PROJECT_VERSION}")
+# Public headers include it, and an installation brings its own copy.
+target_link_libraries(phi_kernels PUBLIC $<BUILD_INTERFACE:dlpack::dlpack>)
