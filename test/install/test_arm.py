@@ -23,8 +23,7 @@ def cross_build(source, folder, prefixes, target, *defines):
         "CMAKE_CXX_COMPILER_LAUNCHER": toolchain / "bin/ccache",
         "CMAKE_CXX_FLAGS_RELEASE": "-O1",
         "CMAKE_EXE_LINKER_FLAGS": f"-Wl,-rpath-link,{prefixes[0]}/lib",
-        # The host's toolchain comes last, for the packages that are only headers.
-        "CMAKE_PREFIX_PATH": ";".join(map(str, [*prefixes, toolchain])),
+        "CMAKE_PREFIX_PATH": ";".join(map(str, [*prefixes, bin_.parent])),
     }
     defines += tuple(f"-D{name}={value}" for name, value in settings.items())
     for arguments in (
