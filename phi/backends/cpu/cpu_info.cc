@@ -1,9 +1,9 @@
 #include "phi/backends/cpu/cpu_info.h"
 
-#include <hwy/contrib/thread_pool/topology.h>
 #include <hwy/targets.h>
 
 #include <cstdlib>
+#include <fstream>
 
 #include "phi/core/enforce.h"
 
@@ -12,10 +12,17 @@ namespace phi::inline v1::cpu {
 const CacheSizes& Caches() {
   static const CacheSizes sizes = [] {
     CacheSizes found{32 << 10, 512 << 10, 8 << 20};  // Where the system does not tell.
-    if (const hwy::Cache* levels = hwy::DataCaches()) {
-      found.l1 = int64_t{levels[1].size_kib} << 10;
-      found.l2 = int64_t{levels[2].size_kib} << 10;
-      found.l3 = std::max(int64_t{levels[3].size_kib} * levels[3].cores_sharing << 10, found.l2);
+    int64_t* const levels[] = {&found.l1, &found.l2, &found.l3};
+    for (int index = 0;; ++index) {
+      const std::string folder = Format("/sys/devices/system/cpu/cpu0/cache/index%d/", index);
+      size_t level = 0;
+      std::string type;
+      int64_t kib = 0;
+      std::ifstream(folder + "level") >> level;
+      std::ifstream(folder + "type") >> type;
+      std::ifstream(folder + "size") >> kib;
+      if (level == 0 || level > std::size(levels)) break;
+      if (type != "Instruction" && kib > 0) *levels[level - 1] = kib << 10;
     }
     return found;
   }();
