@@ -44,7 +44,7 @@ def test_the_cpu_moves_on_arm():
     cross_build(ROOT, folder / "phi", prefixes, "cpu_test", *options)
 
     tools = environment("arm-tools")
-    qemu = [tools / "bin/qemu-aarch64", "-L", tools / "aarch64-conda-linux-gnu/sysroot"]
+    qemu = [tools / "bin/qemu-execve-aarch64", "-L", tools / "aarch64-conda-linux-gnu/sysroot"]
     qemu += ["-E", f"LD_LIBRARY_PATH={prefixes[0]}/lib"]
     tests = [folder / "phi/bin/cpu_test", "--gtest_filter=*MovePlan*:Cpu/Trans*"]
     done = subprocess.run([*qemu, *tests], capture_output=True, text=True, check=False)
