@@ -12,7 +12,7 @@ namespace phi::inline v1::cpu {
 // How the CPU runs one move. A plan depends on strides, widths and cache sizes alone, and so serves
 // any buffers and any number of threads.
 //
-// The move is cut into tiles of about a third of the first-level cache (tiling.h, tile_grid.h),
+// The move is cut into tiles that fit the first-level cache (tiling.h, tile_grid.h),
 // and each shape of tile is compiled to the cheapest vector loop that can run it (tile.h). The
 // tiles then write to the destination directly (direct_plan.h) or past the caches
 // (streaming_plan.h).

@@ -47,8 +47,12 @@ void AddRun(Offsets at, int64_t bytes, int64_t slot, std::vector<LineWriter::Run
   }
 }
 
-TileGoal GoalFor(const CacheSizes& caches) {
-  return {caches.l1 / 3, 8 * kCacheLine, 4 * kCacheLine, caches.l1 / 12};
+// Two stages and a tile's source must share the first-level cache. Runs that start within a line
+// are longer, since each costs a visit to its slot.
+TileGoal GoalFor(const Move& move, const CacheSizes& caches) {
+  const bool aligned =
+      move.axes.empty() || move.axes[SourceOrder(move)[0]].dst_stride % kCacheLine == 0;
+  return {caches.l1 / 6, 8 * kCacheLine, (aligned ? 2 : 4) * kCacheLine, caches.l1 / 12};
 }
 
 }  // namespace
@@ -58,7 +62,8 @@ bool StreamingPlan::Suits(const Move& normal) {
 }
 
 StreamingPlan::StreamingPlan(const Move& normal, const CacheSizes& caches)
-    : MovePlan(normal, GoalFor(caches), std::min<int64_t>(caches.l2 / 4, 256 << 10) / kCacheLine) {
+    : MovePlan(normal, GoalFor(normal, caches),
+               std::min<int64_t>(caches.l2 / 4, 256 << 10) / kCacheLine) {
   const bool staged = normal.width < 4 * kCacheLine && normal.width % kCacheLine != 0;
   for (int shape = 0; shape < grid_.shapes(); ++shape) {
     const Move part = grid_.Shape(shape);
@@ -129,6 +134,11 @@ void StreamingPlan::RunTiles(TileGrid::Cursor cursor, const std::byte* src, std:
   job.readable_end = staged ? scratch + StagesBytes() : src + read.end;
   std::byte* stages[] = {scratch + kCacheLine, scratch + kCacheLine + stage_bytes_};
 
+  // A tile's first slice may read all of its rows, so prefetching keeps two tiles ahead.
+  TileGrid::Cursor scout = cursor;
+  TileGrid::Visit ahead{};
+  scout.Next(&ahead);
+  scout.Next(&ahead);
   TileGrid::Visit next{};
   for (bool more = cursor.Next(&next); more;) {
     const Part& part = parts_[next.shape];
@@ -136,8 +146,9 @@ void StreamingPlan::RunTiles(TileGrid::Cursor cursor, const std::byte* src, std:
     std::byte* to = dst + next.at.dst;
     const int64_t first_slot = next.sweep_index * slots_per_tile_;
     more = cursor.Next(&next);
-    job.lines_ahead = &parts_[next.shape].src_lines;
-    job.src_ahead = src + next.at.src;
+    scout.Next(&ahead);
+    job.lines_ahead = &parts_[ahead.shape].src_lines;
+    job.src_ahead = src + ahead.at.src;
 
     for (Slice slice{0, slice_shift_}; staged && slice.index >> slice_shift_ == 0; ++slice.index) {
       part.tile->Run(from, stages[0], slice);

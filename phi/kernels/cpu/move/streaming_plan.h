@@ -8,7 +8,7 @@
 namespace phi::inline v1::cpu {
 
 // For a move that outgrows the caches. Three tiles are under way at once, a slice of each in turn,
-// so that memory is read and written without a pause: the next one's source is prefetched, this
+// so that memory is read and written without a pause: a later one's source is prefetched, this
 // one is rearranged into a stage, and the last one's stage is streamed out. Wide elements need no
 // rearranging, and stream straight from the source.
 class StreamingPlan final : public MovePlan {

@@ -100,8 +100,9 @@ DDim ChooseTile(const Move& move, const TileGoal& goal) {
       tile.push_back(2 * extent > move.axes[index].extent ? move.axes[index].extent : extent);
     }
     const int64_t bytes = product(tile) * move.width;
-    const bool has_runs = RunIn(move, tile, src_order) >= goal.src_run &&
-                          RunIn(move, tile, dst_order) >= goal.dst_run;
+    const int64_t written = RunIn(move, tile, dst_order);
+    const bool has_runs = written == bytes ||
+                          (RunIn(move, tile, src_order) >= goal.src_run && written >= goal.dst_run);
     if (4 * bytes >= 3 * (has_runs ? goal.enough_bytes : goal.bytes) || bytes == move.bytes())
       return tile;
     const bool source_next = dst_run >= goal.dst_run && src_run < std::max(goal.src_run, dst_run);

@@ -11,7 +11,7 @@ struct TileGoal {
   // The source's runs grow to this length before the destination's grow past `dst_run`.
   int64_t src_run;
   int64_t dst_run;
-  int64_t enough_bytes;  // A tile that has both runs stops growing at this size already.
+  int64_t enough_bytes;  // Suffices for a tile that has both runs, or writes a single one.
 };
 
 // The extent of a tile on each axis of `move`. A tile takes the inner axes of both sides, so that
