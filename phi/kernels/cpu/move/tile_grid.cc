@@ -9,7 +9,7 @@ namespace phi::inline v1::cpu {
 TileGrid::TileGrid(const Move& normal, const TileGoal& goal, int64_t runs_per_sweep)
     : move_(normal) {
   // An element too wide for a tile becomes an axis of bytes, which can be cut.
-  if (move_.width > goal.bytes / 4) {
+  if (move_.width > 2 * goal.bytes) {
     move_.axes.push_back({move_.width, 1, 1});
     move_.width = 1;
   }
