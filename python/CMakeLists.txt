@@ -56,7 +56,8 @@ phi_glob(support_sources src/support/*.cc)
 add_library(phi_python_support OBJECT ${support_sources})
 target_link_libraries(phi_python_support PUBLIC phi_kernels dlpack::dlpack nanobind-static
                                          PRIVATE Python::NumPy)
-target_compile_definitions(phi_python_support PRIVATE NB_DOMAIN=phi_kernels)
+target_compile_definitions(phi_python_support PRIVATE NB_DOMAIN=phi_kernels
+    NPY_NO_DEPRECATED_API=NPY_1_23_API_VERSION NPY_TARGET_VERSION=NPY_1_23_API_VERSION)
 
 phi_glob(bindings src/bindings/*.cc)
 phi_add_python_module(_core ${bindings})

@@ -1,12 +1,16 @@
 #include "phi/backends/cpu/cpu_allocator.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <chrono>
 #include <cstdint>
 #include <cstdlib>
+#include <optional>
+#include <thread>
 #include <vector>
 
 #include "phi/backends/cpu/cpu_info.h"
@@ -21,8 +25,6 @@ constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kMostKeptBytes = size_t{512} << 20;
 constexpr size_t kMostKeptBlocks = 32;
 constexpr auto kLongestKept = std::chrono::seconds(2);
-// From this size on, telling the system that it may take the pages is cheap beside using them.
-constexpr size_t kReclaimableBytes = size_t{32} << 20;
 #ifdef __SANITIZE_ADDRESS__
 constexpr size_t kSmallestBlock = SIZE_MAX;  // ASan checks only what malloc hands out.
 #else
@@ -51,7 +53,7 @@ std::byte* Map(size_t bytes) {
   const size_t before = -reinterpret_cast<uintptr_t>(mapped) % kHugePage;
   if (before > 0) munmap(memory, before);
   munmap(memory + before + bytes, slack - before);
-  madvise(memory + before, bytes, MADV_HUGEPAGE);
+  AskForHugePages(memory + before, bytes);
   return memory + before;
 }
 
@@ -83,7 +85,6 @@ class CPUAllocator final : public Allocator {
     if (bytes > SIZE_MAX / 2) return nullptr;
     const size_t size = BlockSize(bytes);
     std::byte* memory = TakeKept(size);
-    Trim(Clock::now() - kLongestKept);
     if (memory == nullptr) memory = Map(size);
     if (memory == nullptr) {
       Trim(Clock::time_point::max());
@@ -105,7 +106,14 @@ class CPUAllocator final : public Allocator {
   }
 
  private:
-  CPUAllocator() { kept_.reserve(kMostKeptBlocks); }
+  CPUAllocator() {
+    kept_.reserve(kMostKeptBlocks);
+    // A forked child has no janitor, and would have to copy a kept block to write to it.
+    pthread_atfork(nullptr, nullptr, [] {
+      Instance().has_janitor_ = false;
+      ReleaseCachedMemory();
+    });
+  }
 
   Block Remove(std::vector<Block>::iterator position) {
     const Block block = *position;
@@ -124,7 +132,6 @@ class CPUAllocator final : public Allocator {
   void Keep(const Block& block) {
     Block dropped = block;
     if (block.bytes <= kMostKeptBytes) {
-      if (block.bytes >= kReclaimableBytes) madvise(block.memory, block.bytes, MADV_FREE);
       const std::lock_guard lock(mutex_);
       dropped = kept_.size() == kMostKeptBlocks ? Remove(kept_.begin()) : Block();
       kept_.push_back(block);
@@ -132,11 +139,33 @@ class CPUAllocator final : public Allocator {
     }
     if (dropped.memory != nullptr) munmap(dropped.memory, dropped.bytes);
     Trim(block.freed - kLongestKept);
+    if (!has_janitor_.load() && !has_janitor_.exchange(true)) StartJanitor();
+  }
+
+  // A thread that lives for as long as blocks are kept, so that an idle program holds none.
+  void StartJanitor() try {
+    std::thread([this] {
+      while (const std::optional<Clock::time_point> due = NextExpiry()) {
+        std::this_thread::sleep_until(*due);
+        Trim(Clock::now() - kLongestKept);
+      }
+    }).detach();
+  } catch (const std::exception&) {
+    has_janitor_ = false;
+    Trim(Clock::time_point::max());
+  }
+
+  // Dismisses the janitor where there is none.
+  std::optional<Clock::time_point> NextExpiry() {
+    const std::lock_guard lock(mutex_);
+    has_janitor_ = !kept_.empty();
+    return kept_.empty() ? std::nullopt : std::optional(kept_.front().freed + kLongestKept);
   }
 
   ForkSafeMutex mutex_;
   std::vector<Block> kept_;  // Oldest first.
   size_t kept_bytes_ = 0;
+  std::atomic<bool> has_janitor_ = false;
 };
 
 }  // namespace
@@ -144,5 +173,12 @@ class CPUAllocator final : public Allocator {
 Allocator& DefaultCPUAllocator() { return CPUAllocator::Instance(); }
 
 void ReleaseCachedMemory() { CPUAllocator::Instance().Trim(Clock::time_point::max()); }
+
+void AskForHugePages(void* memory, size_t bytes) {
+  const size_t before = -reinterpret_cast<uintptr_t>(memory) % kHugePage;
+  if (bytes < before + kHugePage) return;
+  madvise(static_cast<std::byte*>(memory) + before, (bytes - before) / kHugePage * kHugePage,
+          MADV_HUGEPAGE);
+}
 
 }  // namespace phi::inline v1

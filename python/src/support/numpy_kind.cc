@@ -1,10 +1,12 @@
 #include "python/src/support/array_kinds.h"
+#include "python/src/support/numpy_memory.h"
 
-#define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
+// After Python.h.
 #include <numpy/arrayobject.h>
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 namespace phi::inline v1::python {
 namespace {
@@ -89,6 +91,23 @@ void Describe(ArrayState* state) {
   items.writable = PyArray_ISWRITEABLE(array);
 }
 
+// While one lives, new arrays get the library's memory, unless the program has chosen its own.
+class PooledMemory {
+ public:
+  // Below this size, changing the handler costs more than it saves.
+  static constexpr int64_t kFromBytes = 32 << 10;
+
+  PooledMemory() : before_(Checked(PyDataMem_GetHandler())) {
+    if (before_.is(PyDataMem_DefaultHandler)) {
+      Checked(PyDataMem_SetHandler(PooledMemoryHandler().ptr()));
+    }
+  }
+  ~PooledMemory() { Py_XDECREF(PyDataMem_SetHandler(before_.ptr())); }
+
+ private:
+  nb::object before_;
+};
+
 class NumPyKind final : public ArrayKind {
  public:
   void Import(Use use, ArrayState* array) const override {
@@ -116,6 +135,10 @@ class NumPyKind final : public ArrayKind {
     // NumPy widens strings of no characters to one, unless it is given their memory.
     static char nothing;
     void* data = same && like.items.item_size == 0 ? &nothing : nullptr;
+    std::optional<PooledMemory> pooled;
+    if (product(dims) >= PooledMemory::kFromBytes / std::max<int64_t>(like.items.item_size, 1)) {
+      pooled.emplace();
+    }
     result->object = Checked(PyArray_NewFromDescr(
         type, same ? NewReference(DescrOf(like)) : NewDescr(dtype), dims.size(), dims.data(),
         nullptr, data, data != nullptr ? NPY_ARRAY_CARRAY : 0, nullptr));

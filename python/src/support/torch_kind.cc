@@ -1,5 +1,6 @@
 #include <string>
 
+#include "phi/backends/cpu/cpu_allocator.h"
 #include "python/src/support/arguments.h"
 #include "python/src/support/array_kinds.h"
 #include "python/src/support/delegate.h"
@@ -107,6 +108,7 @@ class TorchKind final : public DLPackKind {
       result->object = torch->new_empty(like.object, ToTuple(dims), "dtype"_a = type);
     }
     Borrow(result);
+    if (!result->items.place.is_gpu()) AskForHugePages(result->items.data, result->items.nbytes());
   }
 
   nb::object DenseView(const ArrayState& array, const DDim& dims) const override {
