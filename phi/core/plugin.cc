@@ -9,6 +9,9 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <set>
+#include <utility>
+#include <vector>
 
 #include "phi/core/kernel_factory.h"
 
@@ -24,7 +27,29 @@ struct Registrations {
   bool committed = false;
 };
 
-thread_local Registrations* loading = nullptr;
+// A shared object, by the loader's record of it.
+using Object = const void*;
+
+// What one dlopen has brought in so far: dependencies first.
+using Arrivals = std::vector<std::pair<Object, Registrations>>;
+thread_local Arrivals* loading = nullptr;
+
+// Those of the object that holds `function`.
+Registrations& ArrivingWith(void* function) {
+  Dl_info ignored{};
+  void* object = nullptr;
+  dladdr1(function, &ignored, &object, RTLD_DL_LINKMAP);
+  if (loading->empty() || loading->back().first != object) {
+    loading->emplace_back(object, Registrations());
+  }
+  return loading->back().second;
+}
+
+void Append(const Registrations& more, Registrations* all) {
+  all->kernels.insert(all->kernels.end(), more.kernels.begin(), more.kernels.end());
+  all->backends.insert(more.backends.begin(), more.backends.end());
+  if (more.error) all->error = more.error;
+}
 
 std::atomic<BackendRegistrar::ContextFactory>& FactoryOf(Backend backend) {
   static std::array<std::atomic<BackendRegistrar::ContextFactory>, std::size(kAllBackends)> all{};
@@ -49,19 +74,32 @@ std::filesystem::path LibraryOf(Backend backend) {
 void LoadPlugin(const std::string& path) {
   static std::recursive_mutex mutex;
   // Static initialisers run once, so what they registered is kept for a second attempt.
-  static auto* const opened = new std::map<void*, Registrations>;
+  static auto* const opened = new std::map<Object, Registrations>;
   const std::lock_guard lock(mutex);
 
-  Registrations registrations;
-  Registrations* const outer = std::exchange(loading, &registrations);
+  Arrivals arrivals;
+  Arrivals* const outer = std::exchange(loading, &arrivals);
   void* const handle = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW | RTLD_LOCAL);
   loading = outer;
   PADDLE_ENFORCE_NOT_NULL(handle, errors::Unavailable("cannot load %s", dlerror()));
 
-  Registrations& first = opened->try_emplace(handle, std::move(registrations)).first->second;
+  void* plugin = nullptr;
+  dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&plugin));
+  for (const auto& [object, registrations] : arrivals) {
+    // A back end that the plug-in links is one of its own, so that it outlives a bad plug-in.
+    Append(registrations, &(*opened)[registrations.backends.empty() ? plugin : object]);
+  }
+
+  Registrations& first = (*opened)[plugin];
   if (first.committed) return;
   PADDLE_ENFORCE(!first.kernels.empty() || !first.backends.empty() || first.error,
                  errors::Unavailable("%s is no plug-in: it registers no kernel", path));
+  // A back end's own kernels come first, since they could not follow those that replace them.
+  std::set<Backend> extended;
+  for (const NamedKernel& entry : first.kernels) extended.insert(entry.kernel.key().backend());
+  for (const Backend backend : extended) {
+    if (!first.backends.contains(backend)) TryLoadBackend(backend);
+  }
   Commit(first);
   first = {};
   first.committed = true;
@@ -96,7 +134,7 @@ std::unique_ptr<DeviceContext> MakeContext(Backend backend, const ContextOptions
 
 BackendRegistrar::BackendRegistrar(Backend backend, ContextFactory make_context) {
   if (loading != nullptr) {
-    loading->backends[backend] = make_context;
+    ArrivingWith(reinterpret_cast<void*>(make_context)).backends[backend] = make_context;
   } else {
     FactoryOf(backend) = make_context;
   }
@@ -104,9 +142,11 @@ BackendRegistrar::BackendRegistrar(Backend backend, ContextFactory make_context)
 
 void detail::RegisterKernel(const char* name, Kernel kernel, KernelBody body) {
   Registrations alone;
-  Registrations& registrations = loading != nullptr ? *loading : alone;
+  Registrations& registrations =
+      loading != nullptr ? ArrivingWith(reinterpret_cast<void*>(body)) : alone;
   try {
     body(kernel.key(), &kernel);
+    if (loading == nullptr && kernel.overrides()) TryLoadBackend(kernel.key().backend());
     registrations.kernels.push_back({name, std::move(kernel)});
   } catch (...) {
     registrations.error = std::current_exception();
