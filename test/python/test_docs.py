@@ -16,6 +16,4 @@ EXAMPLES = {
 
 @pytest.mark.parametrize("page", EXAMPLES)
 def test_examples_run(page, tmp_path):
-    if page == "gpu.md":
-        pytest.skip("its examples need a GPU")
     assert run_python("\n".join([*EXAMPLES[page], "print('done')"]), cwd=tmp_path).endswith("done")

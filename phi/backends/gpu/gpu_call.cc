@@ -2,9 +2,6 @@
 
 #include <glog/logging.h>
 
-#include <memory>
-#include <type_traits>
-
 namespace phi::inline v1::gpu {
 namespace {
 
@@ -12,15 +9,6 @@ namespace {
 const char* TakeError(hipError_t status) {
   static_cast<void>(hipGetLastError());
   return hipGetErrorString(status);
-}
-
-using Event = std::unique_ptr<std::remove_pointer_t<hipEvent_t>, void (*)(hipEvent_t)>;
-
-Event MakeEvent() {
-  hipEvent_t event = nullptr;
-  Check(hipEventCreate(&event), "create a GPU event");
-  return {event,
-          [](hipEvent_t used) { LogIfFailed(hipEventDestroy(used), "destroy a GPU event"); }};
 }
 
 }  // namespace
@@ -53,6 +41,13 @@ bool IsCapturing(const GPUContext& dev_ctx) {
   hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
   Check(hipStreamIsCapturing(StreamOf(dev_ctx), &status), "query the GPU stream");
   return status != hipStreamCaptureStatusNone;
+}
+
+Event MakeEvent() {
+  hipEvent_t event = nullptr;
+  Check(hipEventCreate(&event), "create a GPU event");
+  return {event,
+          [](hipEvent_t used) { LogIfFailed(hipEventDestroy(used), "destroy a GPU event"); }};
 }
 
 double DeviceSeconds(const GPUContext& dev_ctx, FunctionRef<void()> enqueue) {

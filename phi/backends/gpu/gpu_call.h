@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+#include <type_traits>
+
 #include "phi/backends/gpu/gpu_context.h"
 #include "phi/backends/gpu/runtime.h"
 #include "phi/core/function_ref.h"
@@ -32,6 +35,11 @@ class PHI_API DeviceGuard {
 
 // Whether the stream is recording a graph, and so must not be waited for.
 bool IsCapturing(const GPUContext& dev_ctx);
+
+using Event = std::unique_ptr<std::remove_pointer_t<hipEvent_t>, void (*)(hipEvent_t)>;
+
+// On the current device.
+Event MakeEvent();
 
 // The device's time for the work that `enqueue` puts on the stream. Waits for it.
 PHI_API double DeviceSeconds(const GPUContext& dev_ctx, FunctionRef<void()> enqueue);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "phi/backends/gpu/stream_fence.h"
 #include "phi/core/kernel_registry.h"
 #include "phi/kernels/gpu/conv/cudnn_conv.h"
 #include "phi/kernels/gpu/conv/launch_conv.h"
@@ -18,20 +19,23 @@ class OwnPlan final : public ConvPlan {
       : ConvPlan(problem),
         method_(method),
         filter_(gpu::PackFilter(dev_ctx, problem, weights, {2, 1, 0})),
-        bias_(weights.bias_data()) {}
+        bias_(weights.bias_data()),
+        fence_(dev_ctx) {}
 
   int64_t workspace_bytes() const override { return 0; }
 
-  void Run(const DeviceContext& dev_ctx, const ConvBuffers& buffers) const override {
+  void Run(const DeviceContext& context, const ConvBuffers& buffers) const override {
+    const auto& dev_ctx = ContextCast<GPUContext>(context);
     gpu::CheckAligned(problem(), buffers, bias_);
-    gpu::LaunchConv(ContextCast<GPUContext>(dev_ctx), problem(), method_, filter_.get(), bias_,
-                    buffers);
+    gpu::LaunchConv(dev_ctx, problem(), method_, filter_.get(), bias_, buffers);
+    fence_.Cover(dev_ctx);
   }
 
  private:
   ConvMethod method_;
   std::shared_ptr<const void> filter_;
   const void* bias_;
+  gpu::StreamFence fence_;
 };
 
 void ListAlgorithms(const GPUContext& dev_ctx, const ConvProblem& problem,

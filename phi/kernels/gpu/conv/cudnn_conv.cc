@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "phi/backends/gpu/gpu_call.h"
+#include "phi/backends/gpu/stream_fence.h"
 #include "phi/core/lru_cache.h"
 #include "phi/kernels/conv/select_algorithm.h"
 #include "phi/kernels/gpu/conv/launch_conv.h"
@@ -125,7 +126,8 @@ class CudnnPlan final : public ConvPlan {
         workspace_bytes_(workspace_bytes),
         filter_(PackFilter(dev_ctx, problem, weights,
                            problem.channels_last ? std::vector{0, 2, 1} : std::vector{0, 1, 2})),
-        bias_(weights.bias_data()) {}
+        bias_(weights.bias_data()),
+        fence_(dev_ctx) {}
 
   int64_t workspace_bytes() const override { return static_cast<int64_t>(workspace_bytes_); }
 
@@ -147,6 +149,7 @@ class CudnnPlan final : public ConvPlan {
     if (bias_ != nullptr || buffers.residual != nullptr || problem().activation != Activation{}) {
       LaunchConv(dev_ctx, problem(), ConvMethod::kFinish, nullptr, bias_, buffers);
     }
+    fence_.Cover(dev_ctx);
   }
 
  private:
@@ -166,6 +169,7 @@ class CudnnPlan final : public ConvPlan {
   size_t workspace_bytes_;
   std::shared_ptr<const void> filter_;
   const void* bias_;
+  StreamFence fence_;
 };
 
 // cuDNN pads both ends alike, and counts in int.

@@ -49,7 +49,7 @@ void AddLaunches(const ConvertProblem& problem, UnitMove move, std::vector<TileL
   for (const UnitMove& part : SplitForLaunches(move, tile, problem.device.max_blocks)) {
     launches->push_back(LayOutTile(part, tile, problem.device.wavefront, false));
   }
-  VLOG(1) << "gpu conversion in " << move.CountTiles(tile) << " tiles of " << tile;
+  VLOG(2) << "gpu conversion in " << move.CountTiles(tile) << " tiles of " << tile;
 }
 
 std::shared_ptr<const std::vector<TileLayout>> Plan(const ConvertProblem& problem) {

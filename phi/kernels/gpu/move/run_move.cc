@@ -38,7 +38,7 @@ MovePlan Measure(const GPUContext& dev_ctx, const MoveProblem& problem, const vo
       seconds[i] = std::min(seconds[i], time);
     }
   }
-  for (size_t i = 0; i < plans.size(); ++i) VLOG(2) << seconds[i] << " s for " << plans[i];
+  for (size_t i = 0; i < plans.size(); ++i) VLOG(3) << seconds[i] << " s for " << plans[i];
   return plans[std::ranges::min_element(seconds) - seconds.begin()];
 }
 
@@ -55,7 +55,7 @@ MovePlan PlanMove(const GPUContext& dev_ctx, const Move& move, const void* src, 
   return *cache->GetOrCreate(key, [&] {
     MovePlan plan = key.policy == PlanPolicy::kMeasured ? Measure(dev_ctx, key.problem, src, dst)
                                                         : MovePlan::Choose(key.problem, key.policy);
-    VLOG(1) << "gpu move of " << key.problem.move << ": " << plan;
+    VLOG(2) << "gpu move of " << key.problem.move << ": " << plan;
     return plan;
   });
 }

@@ -25,6 +25,7 @@ struct ExecutorStream {
 
 struct ExecutorEvent {
   hipStream_t stream = nullptr;
+  std::weak_ptr<void> pending;  // Held by the latest record for as long as that is queued.
   std::shared_ptr<std::chrono::steady_clock::time_point> time =
       std::make_shared<std::chrono::steady_clock::time_point>();
 };
@@ -179,6 +180,12 @@ hipError_t hipStreamSynchronize(hipStream_t stream) {
   return std::exchange(state().has_new_fault, false) ? Fail(hipErrorLaunchFailure) : hipSuccess;
 }
 
+hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned /*flags*/) {
+  return Push(stream, [recorded = *event] {
+    if (!recorded.pending.expired()) Drain(*recorded.stream);
+  });
+}
+
 hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus* status) {
   *status = Resolve(stream).capture ? hipStreamCaptureStatusActive : hipStreamCaptureStatusNone;
   return hipSuccess;
@@ -226,7 +233,9 @@ hipError_t hipEventDestroy(hipEvent_t event) {
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
   event->stream = &Resolve(stream);
-  return Push(stream, [time = event->time] { *time = std::chrono::steady_clock::now(); });
+  const auto pending = std::make_shared<bool>();
+  event->pending = pending;
+  return Push(stream, [pending, time = event->time] { *time = std::chrono::steady_clock::now(); });
 }
 
 hipError_t hipEventSynchronize(hipEvent_t event) { return hipStreamSynchronize(event->stream); }

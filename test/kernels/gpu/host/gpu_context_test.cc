@@ -16,6 +16,7 @@
 namespace phi::test {
 namespace {
 
+using executor::Counters;
 using executor::counters;
 using executor::settings;
 using GpuContext = GpuTest;
@@ -68,6 +69,26 @@ TEST_F(GpuContext, AllocatesOnlyFromTheHostsAllocator) {
   EXPECT_EQ(allocator.kept.size(), 2);
   EXPECT_EQ(counters().live_allocations, allocations);
   dev_ctx.Wait();
+}
+
+TEST_F(GpuContext, KeepsTheWeightsOfAConvUntilOtherStreamsHaveReadThem) {
+  const TestStream stream;
+  const GPUContext owner;
+  const GPUContext caller(0, stream.get());
+  const DenseTensor host_x = RandomValues(DataType::FLOAT32, {1, 4, 6, 7});
+  const DenseTensor host_w = RandomValues(DataType::FLOAT32, {12, 4, 3, 3});
+  const DenseTensor x = caller.ToDevice(host_x);
+  std::optional<Conv> conv(std::in_place, owner.ToDevice(host_w));
+  DenseTensor out;
+  (*conv)(caller, x, {}, &out);
+
+  const Counters before = counters();
+  conv.reset();
+  ASSERT_EQ(counters().live_allocations, before.live_allocations);
+  EXPECT_EQ(counters().waits, before.waits);
+  owner.Wait();
+  EXPECT_LT(counters().live_allocations, before.live_allocations);
+  EXPECT_TRUE(CloseTo(caller.ToHost(out), ReferenceConv(host_x, host_w, {}, {}, {})));
 }
 
 TEST_F(GpuContext, LaunchesNothingForAnEmptyTensor) {
