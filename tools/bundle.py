@@ -17,8 +17,7 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from tools.build import compiler
-from tools.environment import environment
+from tools.environment import environment, toolchain_program
 
 SUFFIX = "phi_kernels"
 # A process must have one unwinder. The system's is linked first and its symbols keep their names,
@@ -40,7 +39,7 @@ def _needed(binary: Path) -> list[str]:
 
 
 def _defined_symbols(library: Path) -> set[str]:
-    listing = _output(str(compiler()).removesuffix("g++") + "nm", "-DP", "--defined-only", library)
+    listing = _output(toolchain_program("nm"), "-DP", "--defined-only", library)
     rows = (line.split() for line in listing.splitlines())
     return {row[0].partition("@")[0] for row in rows if row[1] != "A"}  # A names a version.
 

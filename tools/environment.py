@@ -22,6 +22,11 @@ def environment(name: str) -> Path:
     return _cached(name, _specs(f"{name}.txt"), _create)
 
 
+def toolchain_program(name: str) -> Path:
+    """One of the pinned compiler's programs, such as gcc or nm."""
+    return next((environment("toolchain") / "bin").glob(f"*-conda-linux-gnu-{name}"))
+
+
 def python_environment(version: str, packages: Sequence[str]) -> Path:
     """Some `packages` of the `python` environment, for the Python `version`, such as "3.12"."""
     specs = _specs("python.txt")

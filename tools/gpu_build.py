@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tools.build import compiler
-from tools.environment import environment
+from tools.environment import environment, toolchain_program
 from tools.shell import ROOT
 
 Defines = dict[str, "str | Path"]
@@ -97,7 +97,7 @@ def resource_usage(vendor: str, folder: Path) -> list[Usage]:
     """Each kernel's use of each target, from the logs in a build folder."""
     parse = _amd_usage if vendor == "amd" else _nvidia_usage
     rows = [row for log in folder.rglob("*.hip.o.log") for row in parse(log.read_text())]
-    demangle = str(compiler()).removesuffix("g++") + "c++filt"
+    demangle = toolchain_program("c++filt")
     symbols = "\n".join(row.kernel for row in rows)
     names = subprocess.check_output([demangle, "--no-params"], input=symbols, text=True)
     short = re.sub(r"phi::v1::gpu::|HIP_vector_type<unsigned int, 4u> ?", _shorten, names)

@@ -9,8 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tools.build import build, compiler
-from tools.environment import environment
+from tools.build import build
+from tools.environment import environment, toolchain_program
 from tools.gpu_build import defines_for
 from tools.shell import ROOT, run, say
 
@@ -65,7 +65,7 @@ def bundle(vendor: str) -> Path:
         binaries = ["bin/gpu_hardware_test", "lib/libphi_kernels.so", "lib/libphi_kernels_gpu.so"]
         for name in [*binaries, "python/phi_kernels"]:
             copy(folder / name, root / name)
-        run([str(compiler()).removesuffix("g++") + "strip", *(root / name for name in binaries)])
+        run([toolchain_program("strip"), *(root / name for name in binaries)])
         for name, path in toolchain_libraries([folder / name for name in binaries]).items():
             copy(path, root / "lib" / name)
         for name in PYTEST_MODULES:

@@ -10,7 +10,7 @@ import phi_kernels
 import pytest
 
 from tools.build import compiler, toolchain_env
-from tools.environment import environment
+from tools.environment import environment, toolchain_program
 from tools.shell import ROOT
 
 pytestmark = pytest.mark.full
@@ -43,7 +43,7 @@ def build_example(name, folder, *defines, pinned=True):
     source = shutil.copytree(ROOT / "examples" / name, folder / name)
     env = toolchain_env() if pinned else BARE
     if pinned:
-        env["CXX"], env["CC"] = str(compiler()), str(compiler()).removesuffix("++") + "cc"
+        env["CXX"], env["CC"] = str(compiler()), str(toolchain_program("gcc"))
         env["LDFLAGS"] = f"-Wl,-rpath-link,{environment('toolchain')}/lib"
     cmake = environment("toolchain") / "bin/cmake"
     ninja = f"-DCMAKE_MAKE_PROGRAM={cmake.with_name('ninja')}"
