@@ -1,15 +1,21 @@
 """Fast tensor transposes and layout changes, for NumPy arrays and anything with DLPack."""
 
+import copyreg as _copyreg
 from importlib import import_module as _import_module
 from importlib.util import find_spec as _find_spec
+from operator import attrgetter as _attrgetter
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
 
+from phi_kernels import _core
 from phi_kernels._core import *  # noqa: F403
 from phi_kernels._core import __version__ as __version__
 
 if _TYPE_CHECKING:
     from phi_kernels._graph import *  # noqa: F403
+
+# By name, as Python's own functions are, so that they can be sent to worker processes.
+_copyreg.pickle(type(_core.transpose), _attrgetter("__name__"))
 
 
 def __getattr__(name: str) -> _Any:

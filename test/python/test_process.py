@@ -1,6 +1,7 @@
 """The library as a guest in a process: imports, threads, forks and memory."""
 
 import os
+import pickle
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -27,6 +28,12 @@ def test_import_loads_no_framework_and_starts_no_thread():
 
 def test_unknown_names_are_attribute_errors():
     assert not hasattr(phi_kernels, "no_such_thing")
+
+
+@pytest.mark.parametrize("name", ["transpose", "rearrange", "conv", "optimize"])
+def test_functions_can_be_sent_to_worker_processes(name):
+    function = getattr(phi_kernels, name)
+    assert pickle.loads(pickle.dumps(function)) is function
 
 
 def test_stubs_cover_every_function():
