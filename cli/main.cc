@@ -73,7 +73,10 @@ void Run(const CLI::App& app) {
 int Main(int argc, char** argv) try {
   // A write past the file size limit then fails like any other, and is cleaned up.
   std::signal(SIGXFSZ, SIG_IGN);
-  LoadModulesFor(SubcommandOf(argc, argv));
+  const std::string named = SubcommandOf(argc, argv);
+  LoadModulesFor(named);
+  PADDLE_ENFORCE(named.empty() || named.starts_with('-') || Command::All().contains(named),
+                 UsageError("there is no subcommand '%s'; see --help", named));
 
   CLI::App app("Fast tensor transposes and layout changes.", "phi-kernels");
   app.set_version_flag("--version", "phi-kernels " PHI_VERSION);

@@ -28,6 +28,8 @@ def export(x: Any, name: str) -> tuple[object, int | None, bool]:
     """A DLPack capsule, the stream on which it is ready, and whether x may be written."""
     if not hasattr(x, "__dlpack__"):
         kind = type(x).__name__
+        if isinstance(x, np.generic):
+            kind += f" scalar: pass numpy.asarray({name})"
         raise TypeError(f"{name} must be a NumPy array or support DLPack, but it is a {kind}")
     device_type, device = x.__dlpack_device__() if hasattr(x, "__dlpack_device__") else (1, 0)
     stream, options = None, {}

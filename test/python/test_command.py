@@ -147,7 +147,7 @@ def test_bad_files(cause):
         ("transpose in.npy", 2, "OUT"),
         ("explain", 2, "--shape"),
         ("explain --shape 2,3 --dtype real", 2, "real"),
-        ("shuffle", 2, "shuffle"),
+        ("shuffle in.npy out.npy", 2, "no subcommand 'shuffle'"),
         ("", 2, "subcommand"),
     ],
 )

@@ -125,3 +125,8 @@ def test_gpu_arrays_are_asked_for_on_the_current_stream(
     with pytest.raises(RuntimeError, match=r"(?i)gpu"):  # No machine has that device.
         phi_kernels.transpose(x)
     assert x.streams == [asked]
+
+
+def test_a_numpy_scalar_is_refused_with_the_remedy():
+    with pytest.raises(TypeError, match=r"float32 scalar: pass numpy\.asarray\(x\)"):
+        phi_kernels.transpose(np.float32(1))
