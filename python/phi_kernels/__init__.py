@@ -7,15 +7,15 @@ from operator import attrgetter as _attrgetter
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
 
-from phi_kernels import _core
 from phi_kernels._core import *  # noqa: F403
 from phi_kernels._core import __version__ as __version__
+from phi_kernels._core import transpose as _any_function
 
 if _TYPE_CHECKING:
     from phi_kernels._graph import *  # noqa: F403
 
 # By name, as Python's own functions are, so that they can be sent to worker processes.
-_copyreg.pickle(type(_core.transpose), _attrgetter("__name__"))
+_copyreg.pickle(type(_any_function), _attrgetter("__name__"))
 
 
 def __getattr__(name: str) -> _Any:
