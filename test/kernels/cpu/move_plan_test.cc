@@ -11,6 +11,7 @@
 #include <numeric>
 #include <random>
 
+#include "phi/kernels/cpu/move/variations.h"
 #include "test/support/tensors.h"
 
 namespace phi::test {
@@ -72,7 +73,7 @@ class MovePlanTest : public testing::TestWithParam<int64_t> {
               static_cast<std::byte*>(expected.data()) + move.dst_offset);
     std::string plans;
     for (const cpu::CacheSizes& caches : {kRoomy, kStreaming, kTinyStreaming}) {
-      const auto plan = cpu::MovePlan::For(move, caches);
+      const auto plan = cpu::MovePlan::For(Normalize(move), RecipeFor(Normalize(move), caches));
       DenseTensor dst = RandomTensor(DataType::UINT8, expected.dims(), 2);
       plan->Run(CPUContext(), src.data(), dst.data());
       plans += plan->Describe(CPUContext());
@@ -81,12 +82,25 @@ class MovePlanTest : public testing::TestWithParam<int64_t> {
     return plans;
   }
 
+  // The likeliest, or where `vary_` is set, a few random variations of it.
+  cpu::Recipe RecipeFor(const Move& normal, const cpu::CacheSizes& caches) {
+    const cpu::Contest contest{normal, {caches, random_() % 2 == 0}, random_()};
+    cpu::Recipe recipe = cpu::LikelyRecipe(normal, contest.setting);
+    for (int i = 0; vary_ && i < 4; ++i) {
+      cpu::Variations()[random_() % cpu::Variations().size()](contest, &recipe);
+    }
+    return recipe;
+  }
+
+  bool vary_ = false;
   std::mt19937_64 random_{7};
 };
 
 TEST_P(MovePlanTest, MovesRandomShapesWidthsAndStrides) {
-  const int64_t widths[] = {1, 1, 1, 2, 2, 2, 4, 4, 4, 8, 8, 16, 3, 6, 12, 24, 32, 100, 200, 5000};
-  for (int i = 0; i < 500 && !HasFailure(); ++i) {
+  const int64_t widths[] = {1,  1, 1, 2,  2,  2,  4, 4,  4,   8,   8,
+                            16, 3, 6, 12, 24, 32, 5, 63, 100, 200, 5000};
+  for (int i = 0; i < 700 && !HasFailure(); ++i) {
+    vary_ = i % 2 == 1;
     const int64_t width = widths[random_() % std::size(widths)];
     const int rank = 1 + static_cast<int>(random_() % 6);
     double log_size = std::uniform_real_distribution(1.0, 12.5 - std::log(width))(random_);
@@ -121,6 +135,10 @@ TEST_P(MovePlanTest, StreamsRowsThatStartAnywhereInALine) {
     EXPECT_THAT(ExpectExact({1100 / width + 1, 333}, {1, 0}, width),
                 testing::HasSubstr("streaming"));
   }
+}
+
+TEST_P(MovePlanTest, StreamsFromRowsThatCrowdTheCache) {
+  EXPECT_THAT(ExpectExact({192, 4096}, {1, 0}, 2), testing::HasSubstr("streaming"));
 }
 
 TEST_P(MovePlanTest, BringsDistantSmallAxesTogetherInTwoPasses) {

@@ -20,8 +20,8 @@ constexpr int64_t kBufferedBytes = 128 << 10;
 struct Detour {
   explicit Detour(const Move& move) : Detour(ThroughBuffer(move)) {}
   explicit Detour(const BufferedMove& halves)
-      : load(std::make_unique<DirectPlan>(Normalize(halves.into_buffer), Caches())),
-        store(std::make_unique<DirectPlan>(Normalize(halves.out_of_buffer), Caches())) {}
+      : load(std::make_unique<DirectPlan>(Normalize(halves.into_buffer))),
+        store(std::make_unique<DirectPlan>(Normalize(halves.out_of_buffer))) {}
 
   std::unique_ptr<const DirectPlan> load;
   std::unique_ptr<const DirectPlan> store;

@@ -1,7 +1,5 @@
 #include "phi/kernels/cpu/move/direct_plan.h"
 
-#include "phi/kernels/cpu/move/tiling.h"
-
 namespace phi::inline v1::cpu {
 namespace {
 
@@ -9,41 +7,19 @@ namespace {
 constexpr double kCyclesPerThread = 3000;
 constexpr double kCachedBytesPerCycle = 16;
 
-// Long runs in the destination matter most, since stores stall and threads fight over lines.
-TileGoal GoalFor(const Move& move, const CacheSizes& caches) {
-  const int64_t small = caches.l1 / 3;
-  const int64_t large = 4 * small;
-  if (!move.axes.empty() && move.width < kCacheLine && move.bytes() >= 4 * caches.l1) {
-    const MoveAxis& down = move.axes.back();
-    const int64_t rows = std::min(kCacheLine / move.width, down.extent);
-    // Long runs in the source spread crowded rows over more sets.
-    if (RowsPerCacheSet(down.src_stride, rows) >= kCrowdedSet) {
-      return {large, 4 * kCacheLine, 8 * kCacheLine, large};
-    }
-    // They also share fewer lines with the next tile, where rows start within one.
-    const bool unaligned = down.src_stride % kCacheLine != 0 && down.src_stride > 4 * kCacheLine;
-    if (unaligned && move.bytes() >= 10 * large)
-      return {large, 2 * kCacheLine, 64 * kCacheLine, large};
-  }
-  // Row copies need no blocking, and one tile is quicker than several.
-  if (move.width >= kCacheLine && move.bytes() <= large)
-    return {2 * large, large, large, 2 * large};
-  // An element of several lines is a long enough run in the source.
-  return {small, kCacheLine, 64 * kCacheLine, move.width >= 4 * kCacheLine ? small / 4 : small};
-}
-
 }  // namespace
 
-DirectPlan::DirectPlan(const Move& normal, const CacheSizes& caches)
-    : MovePlan(normal, GoalFor(normal, caches), /*runs_per_sweep=*/0) {
+DirectPlan::DirectPlan(const Move& normal, const Recipe& recipe) : MovePlan(normal, recipe) {
   for (int shape = 0; shape < grid_.shapes(); ++shape) {
     const Move part = grid_.Shape(shape);
-    TileChoice choice = CompileTile(part);
+    TileChoice choice = CompileTile(part, recipe.hints);
     tiles_.push_back(std::move(choice.tile));
     if (shape > 0) continue;
     const double per_byte = std::max(choice.cycles / part.bytes(), 1 / kCachedBytesPerCycle);
     const auto threads = static_cast<int64_t>(per_byte * normal.bytes() / kCyclesPerThread);
-    useful_threads_ = std::clamp<int64_t>(threads, 1, grid_.size());
+    useful_threads_ =
+        std::clamp<int64_t>(recipe.threads > 0 ? recipe.threads : threads, 1, grid_.size());
+    loop_ = choice.loop;
   }
 }
 

@@ -9,7 +9,9 @@ namespace phi::inline v1::cpu {
 // For a move that fits the caches: each tile writes straight to the destination.
 class DirectPlan final : public MovePlan {
  public:
-  DirectPlan(const Move& normal, const CacheSizes& caches);
+  DirectPlan(const Move& normal, const Recipe& recipe);
+  // With the likeliest recipe.
+  explicit DirectPlan(const Move& normal) : DirectPlan(normal, DirectRecipe(normal, {Caches()})) {}
 
   void Run(const CPUContext& dev_ctx, const void* src, void* dst) const override;
   void RunInline(const void* src, void* dst) const;

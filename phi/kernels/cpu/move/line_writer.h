@@ -2,16 +2,17 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
 #include "phi/backends/cpu/cpu_info.h"
+#include "phi/core/integer_math.h"
 #include "phi/kernels/cpu/move/tile.h"
 
 namespace phi::inline v1::cpu {
 
 // Writes runs of bytes past the cache, which saves reading the lines that they replace. That works
-// only on whole lines, so the tail of a run waits in a slot until the run that continues it comes.
-// Any order of runs is right; the planner's order makes most of them continue.
+// only on whole lines, so the ends of a run wait in its slot: the tail for the run that continues
+// it, and the head for the tail of the slot before. Any order of runs is right; the planner's order
+// makes most of them meet.
 class LineWriter {
  public:
   struct Run {
@@ -20,11 +21,18 @@ class LineWriter {
     int32_t slot;
   };
 
-  static constexpr int64_t kBytesPerSlot = kCacheLine + sizeof(std::byte*);
+  // For each slot, a copy of a line and the place in the destination where its wanted part ends
+  // (for a tail) or starts (for a head). The place is null where nothing waits.
+  struct Waiting {
+    std::byte* lines;
+    std::byte** edges;
+  };
 
-  // `memory` is aligned to a line, holds kBytesPerSlot for each slot, and lives on between writers.
+  static int64_t MemoryBytes(int64_t slots) { return 2 * WaitingBytes(slots); }
+
+  // `memory` is aligned to a line, and lives on between writers.
   LineWriter(std::byte* memory, int64_t slots)
-      : tails_(memory), ends_(reinterpret_cast<std::byte**>(memory + slots * kCacheLine), slots) {}
+      : slots_(slots), tails_(WaitingIn(memory)), heads_(WaitingIn(memory + WaitingBytes(slots))) {}
 
   void Clear() const;
 
@@ -48,12 +56,21 @@ class LineWriter {
   // Orders this thread's writes before whatever it does next.
   static void Fence();
 
-  // Writes the tails that still wait.
+  // Writes what still waits.
   void Drain() const;
 
  private:
-  std::byte* tails_;
-  std::span<std::byte*> ends_;  // Where each slot's tail ends in the destination; null if empty.
+  // The last slot looks at the head of one more.
+  static int64_t WaitingBytes(int64_t slots) {
+    return RoundUp(slots * kCacheLine + (slots + 1) * sizeof(std::byte*), kCacheLine);
+  }
+  Waiting WaitingIn(std::byte* memory) const {
+    return {memory, reinterpret_cast<std::byte**>(memory + slots_ * kCacheLine)};
+  }
+
+  int64_t slots_;
+  Waiting tails_;
+  Waiting heads_;
 };
 
 }  // namespace phi::inline v1::cpu

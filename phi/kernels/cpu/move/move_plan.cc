@@ -7,27 +7,19 @@
 
 namespace phi::inline v1::cpu {
 
-std::unique_ptr<const MovePlan> MovePlan::For(const Move& move, const CacheSizes& caches) {
-  const Move normal = Normalize(move);
-  CheckDistinctTargets(normal);
-  // Both tensors share the last level with other work, and a server's is too large to count on.
-  // Out of the cache, direct row copies stay fair while direct transposes stall.
-  const int64_t usable = std::min<int64_t>(caches.l3, 64 << 20);
-  const int64_t most_cached = normal.width >= kCacheLine ? usable * 3 / 8 : usable / 4 - 1;
-  if (normal.bytes() > most_cached && StreamingPlan::Suits(normal)) {
-    return std::make_unique<StreamingPlan>(normal, caches);
-  }
-  return std::make_unique<DirectPlan>(normal, caches);
+std::unique_ptr<const MovePlan> MovePlan::For(const Move& normal, const Recipe& recipe) {
+  if (recipe.streams) return std::make_unique<StreamingPlan>(normal, recipe);
+  return std::make_unique<DirectPlan>(normal, recipe);
 }
 
-MovePlan::MovePlan(const Move& normal, const TileGoal& goal, int64_t runs_per_sweep)
-    : move_(normal), grid_(normal, goal, runs_per_sweep) {
+MovePlan::MovePlan(const Move& normal, const Recipe& recipe)
+    : move_(normal), grid_(normal, recipe.goal, recipe.runs_per_sweep) {
   ApplyIsaCap();
 }
 
 std::string MovePlan::Describe(const CPUContext& dev_ctx) const {
-  return Format("move: %s\n%svectors: %s\nthreads: %d\n", move_, DescribeTiles(),
-                hwy::TargetName(CurrentTarget()), Workers(dev_ctx));
+  return Format("move: %s\n%ssweep: %d tiles\nvectors: %s\nthreads: %d\n", move_, DescribeTiles(),
+                grid_.sweep_length(), hwy::TargetName(CurrentTarget()), Workers(dev_ctx));
 }
 
 int MovePlan::Workers(const CPUContext& dev_ctx) const {

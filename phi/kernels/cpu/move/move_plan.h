@@ -4,12 +4,12 @@
 #include <string>
 
 #include "phi/backends/cpu/cpu_context.h"
-#include "phi/backends/cpu/cpu_info.h"
+#include "phi/kernels/cpu/move/recipe.h"
 #include "phi/kernels/cpu/move/tile_grid.h"
 
 namespace phi::inline v1::cpu {
 
-// How the CPU runs one move. A plan depends on strides, widths and cache sizes alone, and so serves
+// How the CPU runs one move. A plan follows from the move and a recipe (recipe.h), and serves
 // any buffers and any number of threads.
 //
 // The move is cut into tiles that fit the first-level cache (tiling.h, tile_grid.h),
@@ -18,20 +18,23 @@ namespace phi::inline v1::cpu {
 // (streaming_plan.h).
 class PHI_API MovePlan {
  public:
-  // Throws if the destination overlaps itself.
-  static std::unique_ptr<const MovePlan> For(const Move& move, const CacheSizes& caches);
+  // The elements of the normalised move must land on distinct bytes.
+  static std::unique_ptr<const MovePlan> For(const Move& normal, const Recipe& recipe);
   virtual ~MovePlan() = default;
 
   // Source and destination must not overlap.
   virtual void Run(const CPUContext& dev_ctx, const void* src, void* dst) const = 0;
 
   std::string Describe(const CPUContext& dev_ctx) const;
+  int Workers(const CPUContext& dev_ctx) const;
+  virtual int64_t ScratchBytes() const { return 0; }  // For each worker.
+  // The vector loop of most tiles; none where they are not rearranged.
+  Loops loop() const { return loop_; }
 
  protected:
-  MovePlan(const Move& normal, const TileGoal& goal, int64_t runs_per_sweep);
+  MovePlan(const Move& normal, const Recipe& recipe);
 
   virtual std::string DescribeTiles() const = 0;
-  int Workers(const CPUContext& dev_ctx) const;
   int64_t Tasks(int workers) const;
 
   // Calls run(begin, end, worker) on ranges that cover the grid. `run` is copied in, since each
@@ -50,6 +53,7 @@ class PHI_API MovePlan {
   Move move_;
   TileGrid grid_;
   int64_t useful_threads_ = 1;
+  Loops loop_ = 0;
 };
 
 }  // namespace phi::inline v1::cpu

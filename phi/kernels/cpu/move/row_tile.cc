@@ -68,6 +68,32 @@ void CopyRows(const RowLoop& loop, const std::byte* src, std::byte* dst, Slice s
   }
 }
 
+// An element narrower than the piece is copied with what follows it, which the next one replaces.
+// That takes a dense run in the destination, and a source that goes forwards.
+template <size_t kPiece>
+void CopyWithSpill(const RowLoop& loop, const std::byte* src, std::byte* dst, Slice slice) {
+  const MoveAxis inner = loop.inner;
+  const int64_t last = loop.width - kPiece / 2;
+  for (const Offsets step : slice.Of(loop.steps)) {
+    const std::byte* from = src + step.src;
+    std::byte* to = dst + step.dst;
+    HWY_UNROLL(4)
+    for (int64_t i = 1; i < inner.extent; ++i, from += inner.src_stride, to += inner.dst_stride) {
+      CopyPiece<kPiece>(from, to);
+    }
+    CopyPiece<kPiece / 2>(from, to);
+    CopyPiece<kPiece / 2>(from + last, to + last);
+  }
+}
+
+template <size_t kPiece = 64>
+RowFunction SpillingFunctionFrom(size_t width) {
+  if constexpr (kPiece > 4) {
+    if (width < kPiece / 2) return SpillingFunctionFrom<kPiece / 2>(width);
+  }
+  return CopyWithSpill<kPiece>;
+}
+
 template <size_t kPiece = 64>
 RowFunction RowFunctionFrom(size_t width) {
   if (width == kPiece) return CopyRows<kPiece, Pieces::kOne>;
@@ -89,7 +115,8 @@ void CopyLongRows(const RowLoop& loop, const std::byte* src, std::byte* dst, Sli
   }
 }
 
-RowFunction RowFunctionFor(size_t width) {
+RowFunction RowFunctionFor(size_t width, bool spills) {
+  if (spills) return SpillingFunctionFrom(width);
   if (width >= kLongRow) return CopyLongRows;
   return width > 128 ? CopyRows<64, Pieces::kMany> : RowFunctionFrom(width);
 }
@@ -111,8 +138,9 @@ HWY_EXPORT(Target);
 
 class RowTile final : public Tile {
  public:
-  explicit RowTile(RowLoop loop)
-      : loop_(std::move(loop)), function_(HWY_DYNAMIC_DISPATCH(RowFunctionFor)(loop_.width)) {}
+  RowTile(RowLoop loop, bool spills)
+      : loop_(std::move(loop)),
+        function_(HWY_DYNAMIC_DISPATCH(RowFunctionFor)(loop_.width, spills)) {}
 
   void Run(const std::byte* src, std::byte* dst, Slice slice) const override {
     function_(loop_, src, dst, slice);
@@ -137,12 +165,14 @@ void OfferRowTile(const Move& move, TileChoice* best) {
     inner = *axis;
     outer.erase(axis);
   }
-  const auto width = static_cast<uint64_t>(move.width);
-  const double per_element = (std::has_single_bit(width) ? 1.0 : 1.5) + move.width / 64.0;
+  const bool is_one_piece = std::has_single_bit(static_cast<uint64_t>(move.width));
+  const bool spills = !is_one_piece && move.width < kCacheLine && inner.dst_stride == move.width &&
+                      inner.src_stride >= move.width;
+  const double per_element = (is_one_piece || spills ? 1.0 : 1.5) + move.width / 64.0;
   const double cycles = move.elements() * (per_element + 3.0 / inner.extent);
   if (cycles >= best->cycles) return;
   RowLoop loop{ListOffsets(outer, {move.src_offset, move.dst_offset}), inner, move.width};
-  *best = {std::make_unique<RowTile>(std::move(loop)), cycles};
+  *best = {std::make_unique<RowTile>(std::move(loop), spills), cycles, kRowLoop};
 }
 
 int64_t CurrentTarget() {

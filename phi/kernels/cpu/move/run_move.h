@@ -8,11 +8,11 @@
 
 namespace phi::inline v1::cpu {
 
-// Runs any move, on the context's threads. Plans are cached. Source and destination may overlap,
-// which costs a buffer of the move's size.
+// Runs any move, on the context's threads. Plans are cached, and tuned (tuned_move.h). Source and
+// destination may overlap, which costs a buffer of the move's size.
 PHI_API void RunMove(const CPUContext& dev_ctx, const Move& move, const void* src, void* dst);
 
-// The plan that RunMove would use, as text.
+// The plan that RunMove would now use between buffers that start cache lines, as text.
 PHI_API std::string ExplainMove(const CPUContext& dev_ctx, const Move& move);
 
 class DirectPlan;

@@ -139,7 +139,7 @@ bool FitsLanes(const Move& move, int lane_bytes) {
   return move.width % lane_bytes == 0 && std::ranges::all_of(move.axes, fits);
 }
 
-void Offer(const Move& move, const ShuffleKernelInfo& kernel, TileChoice* best) {
+void Offer(const Move& move, const ShuffleKernelInfo& kernel, Loops id, TileChoice* best) {
   const double least_cycles = kCyclesPerVector + 2 * kCyclesPerWindow;
   if (move.bytes() * least_cycles >= best->cycles * kernel.vector_bytes) return;
   if (!FitsLanes(move, kernel.lane_bytes)) return;
@@ -184,13 +184,17 @@ void Offer(const Move& move, const ShuffleKernelInfo& kernel, TileChoice* best) 
   }
   loop.steps = ListRepeats(move, *pattern);
   const double cycles = repeats * vectors * (kCyclesPerVector + loop.windows * kCyclesPerWindow);
-  *best = {std::make_unique<ShuffleTile>(kernel, std::move(loop)), cycles};
+  *best = {std::make_unique<ShuffleTile>(kernel, std::move(loop)), cycles, id};
 }
 
 }  // namespace
 
-void OfferShuffleTile(const Move& move, TileChoice* best) {
-  for (const ShuffleKernelInfo& kernel : ShuffleKernels()) Offer(move, kernel, best);
+void OfferShuffleTile(const Move& move, Loops barred, TileChoice* best) {
+  Loops loop = kFirstShuffleLoop;
+  for (const ShuffleKernelInfo& kernel : ShuffleKernels()) {
+    if ((barred & loop) == 0) Offer(move, kernel, loop, best);
+    loop <<= 1;
+  }
 }
 
 }  // namespace phi::inline v1::cpu

@@ -1,8 +1,6 @@
 #include "phi/kernels/cpu/move/streaming_plan.h"
 
 #include <bit>
-#include <cstdlib>
-#include <optional>
 
 #include "phi/core/integer_math.h"
 #include "phi/kernels/cpu/move/tiling.h"
@@ -11,31 +9,9 @@ namespace phi::inline v1::cpu {
 namespace {
 
 constexpr int64_t kSliceBytes = 2048;
+// How far prefetching leads. A tile's first slice may read all of its rows, so it is whole tiles.
+constexpr int64_t kBytesAhead = 16 << 10;
 constexpr int64_t kBytesPerThread = 256 << 10;
-
-// An offset in each cache line that a tile reads, however it is aligned, in the source's order.
-std::vector<int64_t> SourceLines(const Move& tile) {
-  int64_t first = 0;
-  int64_t length = tile.width;
-  AxisVector<MoveAxis> outer;
-  for (const int index : SourceOrder(tile)) {
-    const MoveAxis& axis = tile.axes[index];
-    const int64_t reach = axis.src_stride * (axis.extent - 1);
-    if (std::abs(axis.src_stride) < length + kCacheLine) {
-      first += std::min<int64_t>(reach, 0);
-      length += std::abs(reach);
-    } else {
-      outer.push_back(axis);
-    }
-  }
-  std::ranges::reverse(outer);
-  std::vector<int64_t> lines;
-  for (const Offsets& run : ListOffsets(outer, {first, 0})) {
-    for (int64_t at = 0; at < length - 1; at += kCacheLine) lines.push_back(run.src + at);
-    lines.push_back(run.src + length - 1);
-  }
-  return lines;
-}
 
 // A long run is cut, so that it too can be sliced.
 void AddRun(Offsets at, int64_t bytes, int64_t slot, std::vector<LineWriter::Run>* runs) {
@@ -47,35 +23,22 @@ void AddRun(Offsets at, int64_t bytes, int64_t slot, std::vector<LineWriter::Run
   }
 }
 
-// Two stages and a tile's source must share the first-level cache. Runs that start within a line
-// are longer, since each costs a visit to its slot.
-TileGoal GoalFor(const Move& move, const CacheSizes& caches) {
-  const bool aligned =
-      move.axes.empty() || move.axes[SourceOrder(move)[0]].dst_stride % kCacheLine == 0;
-  return {caches.l1 / 6, 8 * kCacheLine, (aligned ? 2 : 4) * kCacheLine, caches.l1 / 12};
-}
-
 }  // namespace
 
-bool StreamingPlan::Suits(const Move& normal) {
-  return DestinationRun(normal).bytes >= 4 * kCacheLine;
-}
-
-StreamingPlan::StreamingPlan(const Move& normal, const CacheSizes& caches)
-    : MovePlan(normal, GoalFor(normal, caches),
-               std::min<int64_t>(caches.l2 / 4, 256 << 10) / kCacheLine) {
+StreamingPlan::StreamingPlan(const Move& normal, const Recipe& recipe) : MovePlan(normal, recipe) {
   const bool staged = normal.width < 4 * kCacheLine && normal.width % kCacheLine != 0;
   for (int shape = 0; shape < grid_.shapes(); ++shape) {
     const Move part = grid_.Shape(shape);
-    parts_.push_back({nullptr, SourceLines(part), {}});
-    staged ? AddStagedPart(part) : AddUnstagedPart(part);
+    parts_.push_back({nullptr, ListSourceLines(part, grid_.InnermostLoop()), {}});
+    staged ? AddStagedPart(part, recipe.hints) : AddUnstagedPart(part);
     slots_per_tile_ = std::max<int64_t>(slots_per_tile_, parts_.back().runs.back().slot + 1);
   }
   slice_shift_ = std::bit_width(static_cast<uint64_t>(grid_.Shape(0).bytes() / kSliceBytes / 2));
+  tiles_ahead_ = CeilDiv(kBytesAhead, grid_.Shape(0).bytes());
   useful_threads_ = std::clamp<int64_t>(normal.bytes() / kBytesPerThread, 1, grid_.size());
 }
 
-void StreamingPlan::AddStagedPart(const Move& shape) {
+void StreamingPlan::AddStagedPart(const Move& shape, const TileHints& hints) {
   const DenseRun run = DestinationRun(shape);
   // Rows of a stage that lie a large power of two apart would share a few cache sets.
   int64_t stride = RoundUp(run.bytes, kCacheLine);
@@ -89,7 +52,9 @@ void StreamingPlan::AddStagedPart(const Move& shape) {
   stage_bytes_ = std::max(stage_bytes_, stride);
 
   Part& part = parts_.back();
-  part.tile = CompileTile(into_stage).tile;
+  TileChoice choice = CompileTile(into_stage, hints);
+  part.tile = std::move(choice.tile);
+  if (parts_.size() == 1) loop_ = choice.loop;
   int64_t slot = 0;
   for (const Offsets& at : ListOffsets(out_of_stage)) AddRun(at, run.bytes, slot++, &part.runs);
 }
@@ -104,7 +69,7 @@ void StreamingPlan::AddUnstagedPart(const Move& shape) {
 }
 
 int64_t StreamingPlan::ScratchBytes() const {
-  return StagesBytes() + RoundUp(Slots() * LineWriter::kBytesPerSlot, kCacheLine);
+  return StagesBytes() + LineWriter::MemoryBytes(Slots());
 }
 
 void StreamingPlan::Run(const CPUContext& dev_ctx, const void* src, void* dst) const {
@@ -134,12 +99,11 @@ void StreamingPlan::RunTiles(TileGrid::Cursor cursor, const std::byte* src, std:
   job.readable_end = staged ? scratch + StagesBytes() : src + read.end;
   std::byte* stages[] = {scratch + kCacheLine, scratch + kCacheLine + stage_bytes_};
 
-  // A tile's first slice may read all of its rows, so prefetching keeps two tiles ahead.
   TileGrid::Cursor scout = cursor;
   TileGrid::Visit ahead{};
-  scout.Next(&ahead);
-  scout.Next(&ahead);
+  for (int64_t i = 0; i < tiles_ahead_; ++i) scout.Next(&ahead);
   TileGrid::Visit next{};
+  unsigned turn = 0;
   for (bool more = cursor.Next(&next); more;) {
     const Part& part = parts_[next.shape];
     const std::byte* from = src + next.at.src;
@@ -147,7 +111,7 @@ void StreamingPlan::RunTiles(TileGrid::Cursor cursor, const std::byte* src, std:
     const int64_t first_slot = next.sweep_index * slots_per_tile_;
     more = cursor.Next(&next);
     scout.Next(&ahead);
-    job.lines_ahead = &parts_[ahead.shape].src_lines;
+    job.lines_ahead = &parts_[ahead.shape].src_lines[turn++ % kPrefetchTurns];
     job.src_ahead = src + ahead.at.src;
 
     for (Slice slice{0, slice_shift_}; staged && slice.index >> slice_shift_ == 0; ++slice.index) {

@@ -4,6 +4,7 @@
 
 #include "phi/kernels/cpu/move/line_writer.h"
 #include "phi/kernels/cpu/move/move_plan.h"
+#include "phi/kernels/cpu/move/source_lines.h"
 
 namespace phi::inline v1::cpu {
 
@@ -13,22 +14,20 @@ namespace phi::inline v1::cpu {
 // rearranging, and stream straight from the source.
 class StreamingPlan final : public MovePlan {
  public:
-  // Only whole lines stream, so the destination must have long dense runs.
-  static bool Suits(const Move& normal);
-
-  StreamingPlan(const Move& normal, const CacheSizes& caches);
+  StreamingPlan(const Move& normal, const Recipe& recipe);
 
   void Run(const CPUContext& dev_ctx, const void* src, void* dst) const override;
+  int64_t ScratchBytes() const override;
 
  private:
   // One shape of tile.
   struct Part {
     std::unique_ptr<const Tile> tile;  // Into the stage; null if there is none.
-    std::vector<int64_t> src_lines;
+    SourceLines src_lines;
     std::vector<LineWriter::Run> runs;  // From the stage, or else from the source.
   };
 
-  void AddStagedPart(const Move& shape);
+  void AddStagedPart(const Move& shape, const TileHints& hints);
   void AddUnstagedPart(const Move& shape);
   void RunTiles(TileGrid::Cursor cursor, const std::byte* src, std::byte* dst,
                 std::byte* scratch) const;
@@ -37,13 +36,13 @@ class StreamingPlan final : public MovePlan {
   // A worker's scratch memory holds two stages with a line on each side, then the writer's slots.
   int64_t StagesBytes() const { return 2 * stage_bytes_ + 2 * kCacheLine; }
   int64_t Slots() const { return slots_per_tile_ * grid_.sweep_length(); }
-  int64_t ScratchBytes() const;
   LineWriter WriterIn(std::byte* scratch) const { return {scratch + StagesBytes(), Slots()}; }
 
   std::vector<Part> parts_;
   int64_t stage_bytes_ = 0;
   int64_t slots_per_tile_ = 0;
   uint32_t slice_shift_ = 0;
+  int64_t tiles_ahead_ = 0;
 };
 
 }  // namespace phi::inline v1::cpu

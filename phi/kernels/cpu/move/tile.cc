@@ -19,19 +19,20 @@ std::vector<Offsets> ListOffsets(std::span<const MoveAxis> axes, Offsets first) 
   return offsets;
 }
 
-TileChoice CompileTile(const Move& move) {
-  TileChoice best = CompileOnePass(move);
-  OfferTwoPassTile(Normalize(move), &best);
+TileChoice CompileTile(const Move& move, const TileHints& hints) {
+  TileChoice best = CompileOnePass(move, hints);
+  if ((hints.barred & kTwoPassLoop) == 0) OfferTwoPassTile(Normalize(move), &best);
   return best;
 }
 
-TileChoice CompileOnePass(const Move& move) {
+TileChoice CompileOnePass(const Move& move, const TileHints& hints) {
   const Move normal = Normalize(move);
-  TileChoice best{nullptr, std::numeric_limits<double>::infinity()};
+  TileChoice best{nullptr, std::numeric_limits<double>::infinity(), 0};
   // The dearest to plan comes last, when it is easiest to rule out.
-  OfferTransposeTile(normal, &best);
-  OfferRowTile(normal, &best);
-  OfferShuffleTile(normal, &best);
+  OfferTransposeTile(normal, hints, &best);
+  if ((hints.barred & kRowLoop) == 0) OfferRowTile(normal, &best);
+  OfferShuffleTile(normal, hints.barred, &best);
+  if (best.tile == nullptr) OfferRowTile(normal, &best);
   return best;
 }
 

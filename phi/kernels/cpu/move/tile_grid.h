@@ -20,6 +20,12 @@ class TileGrid {
   int64_t Split(int64_t part, int64_t parts) const;
   int64_t sweep_length() const { return loops_[0].count; }
 
+  struct Loop {
+    int64_t count;
+    Offsets step;
+  };
+  const Loop& InnermostLoop() const { return loops_[sweep_length() == 1 && loops_.size() > 1]; }
+
   // The last tile on a cut axis takes what is left over, so tiles come in up to four shapes.
   int shapes() const { return 1 << uneven_.size(); }
   Move Shape(int shape) const;
@@ -47,11 +53,6 @@ class TileGrid {
   };
 
  private:
-  struct Loop {
-    int64_t count;
-    Offsets step;
-  };
-
   // A cut axis whose last tile is longer. Its tiles are counted by one loop, and the sweep's too.
   struct UnevenAxis {
     int axis;

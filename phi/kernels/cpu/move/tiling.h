@@ -12,6 +12,8 @@ struct TileGoal {
   int64_t src_run;
   int64_t dst_run;
   int64_t enough_bytes;  // Suffices for a tile that has both runs, or writes a single one.
+
+  friend bool operator==(const TileGoal& a, const TileGoal& b) = default;
 };
 
 // The extent of a tile on each axis of `move`. A tile takes the inner axes of both sides, so that

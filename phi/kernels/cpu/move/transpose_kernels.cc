@@ -7,9 +7,12 @@
 //   d0 d1 d2 d3      b2 d2 b3 d3      a3 b3 c3 d3
 //
 // The three kernels differ in how blocks change places: as they are loaded (Gather), as they are
-// stored (Scatter), or in registers (Square, which touches each cache line once).
+// stored (Scatter), or in registers (Square, which touches each cache line once). A few packed
+// channels, which fill no block, have kernels of their own.
 
 #include "phi/kernels/cpu/move/transpose_kernels.h"
+
+#include <bit>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "phi/kernels/cpu/move/transpose_kernels.cc"
@@ -190,6 +193,57 @@ HWY_INLINE void Pack(const Rows& rows) {
   if constexpr (kChannels == 4) hn::StoreInterleaved4(v[0], v[1], v[2], v[3], d, to);
 }
 
+// Riffling n elements, as a deck of cards, takes the one at i to 2i mod (n - 1). So k riffles
+// transpose any matrix of 2^k rows, and as many undone transpose one of 2^k columns.
+template <int kVectors, int kFactor, bool kUndo, class D>
+HWY_INLINE void Riffle(D d, hn::Vec<D>* v) {
+  if constexpr (kFactor > 1) {
+    constexpr int kHalf = kVectors / 2;
+    hn::Vec<D> mixed[kVectors];
+    HWY_UNROLL(16)
+    for (int i = 0; i < kHalf; ++i) {
+      if constexpr (kUndo) {
+        mixed[i] = hn::ConcatEven(d, v[2 * i + 1], v[2 * i]);
+        mixed[i + kHalf] = hn::ConcatOdd(d, v[2 * i + 1], v[2 * i]);
+      } else {
+        mixed[2 * i] = hn::InterleaveWholeLower(d, v[i], v[i + kHalf]);
+        mixed[2 * i + 1] = hn::InterleaveWholeUpper(d, v[i], v[i + kHalf]);
+      }
+    }
+    HWY_UNROLL(32)
+    for (int i = 0; i < kVectors; ++i) v[i] = mixed[i];
+    Riffle<kVectors, kFactor / 2, kUndo>(d, v);
+  }
+}
+
+// A deck is cut between two vectors, so an odd number of channels takes two vectors of each.
+constexpr int VectorsPerChannel(int channels) { return 1 + channels % 2; }
+
+// Five or more packed channels become planes, or the reverse.
+template <int kWidth, int kBytes, int kChannels, bool kPacks>
+HWY_INLINE void RiffleChannels(const Rows& rows) {
+  constexpr int kEach = VectorsPerChannel(kChannels);
+  constexpr int kVectors = kChannels * kEach;
+  const Bytes<kBytes> bytes;
+  const hn::Repartition<hwy::UnsignedFromSize<kWidth>, Bytes<kBytes>> d;
+  hn::Vec<decltype(d)> v[kVectors];
+  HWY_UNROLL(32)
+  for (int i = 0; i < kVectors; ++i) {
+    const int row = kPacks ? i / kEach : 0;
+    v[i] = hn::BitCast(d, hn::LoadU(bytes, rows.Source(row) + (i - row * kEach) * kBytes));
+  }
+  if constexpr (std::has_single_bit<unsigned>(kChannels)) {
+    Riffle<kVectors, kChannels, !kPacks>(d, v);
+  } else {
+    Riffle<kVectors, kEach * kBytes / kWidth, kPacks>(d, v);
+  }
+  HWY_UNROLL(32)
+  for (int i = 0; i < kVectors; ++i) {
+    const int row = kPacks ? 0 : i / kEach;
+    hn::StoreU(hn::BitCast(bytes, v[i]), bytes, rows.Destination(row) + (i - row * kEach) * kBytes);
+  }
+}
+
 template <void (*kMicroKernel)(const Rows&)>
 void RunSteps(const TransposeLoop& loop, const std::byte* src, std::byte* dst, Slice slice) {
   const int64_t* src_rows = loop.src_rows.data();
@@ -209,6 +263,16 @@ void ListPackedKernels(std::vector<TransposeKernelInfo>* kernels) {
       kernels->end(),
       {{kChannels * kWidth, kBytes, kPacked, kLong, RunSteps<Unpack<kWidth, kBytes, kChannels>>}...,
        {kBytes, kChannels * kWidth, kLong, kPacked, RunSteps<Pack<kWidth, kBytes, kChannels>>}...});
+}
+
+template <int kWidth, int kBytes, int... kChannels>
+void ListRiffleKernels(std::vector<TransposeKernelInfo>* kernels) {
+  using enum TransposeKernelInfo::Fit;
+  kernels->insert(kernels->end(),
+                  {{kChannels * kWidth, VectorsPerChannel(kChannels) * kBytes, kPacked, kLong,
+                    RunSteps<RiffleChannels<kWidth, kBytes, kChannels, false>>}...,
+                   {VectorsPerChannel(kChannels) * kBytes, kChannels * kWidth, kLong, kPacked,
+                    RunSteps<RiffleChannels<kWidth, kBytes, kChannels, true>>}...});
 }
 
 template <int kWidth, int kBytes = kVectorBytes>
@@ -231,6 +295,9 @@ void ListKernels(std::vector<TransposeKernelInfo>* kernels) {
   }
   if constexpr (kWidth <= 8 && kBytes >= std::min(kVectorBytes, 32)) {
     ListPackedKernels<kWidth, kBytes, 2, 3, 4>(kernels);
+  }
+  if constexpr (kWidth <= 4 && kBytes == kVectorBytes && kBytes > kBlockBytes) {
+    ListRiffleKernels<kWidth, kBytes, 5, 6, 7, 8, 9, 10, 12>(kernels);
   }
   if constexpr (kBytes > kBlockBytes) ListKernels<kWidth, kBytes / 2>(kernels);
 }

@@ -72,8 +72,10 @@ std::vector<int64_t> RowStarts(const Move& move, const Row& other, int64_t Offse
   return starts;
 }
 
-// The order of a matrix's micro-tiles. Along a diagonal, neighbours share no cache set.
-enum class Order { kAlongSource, kAlongDestination, kDiagonal };
+const char* Name(Order order) {
+  if (order == Order::kDiagonal) return "diagonals";
+  return order == Order::kAlongSource ? "the source" : "the destination";
+}
 
 // Calls visit(x, y) for each micro-tile. A diagonal moves a line at a time: `per_line` tiles.
 template <typename Visit>
@@ -104,10 +106,11 @@ struct Choice {
 double CyclesPerStep(const TransposeKernelInfo& kernel, int loads, int stores) {
   constexpr double kOverhead = 3;
   const int vectors = std::min(loads, stores);
-  if (kernel.src_fit == Fit::kPacked || kernel.dst_fit == Fit::kPacked) {
-    return kOverhead + 1.5 * vectors;
-  }
   const int rounds = std::countr_zero(static_cast<unsigned>(std::max(loads, stores)));
+  if (kernel.src_fit == Fit::kPacked || kernel.dst_fit == Fit::kPacked) {
+    if (vectors <= 4) return kOverhead + 1.5 * vectors;
+    return kOverhead + (1 + vectors % 2) * vectors * (0.5 + 0.4 * (vectors == 8 ? 3 : rounds));
+  }
   const double per_access = kernel.src_fit == kernel.dst_fit ? 0.5 : 0.7;
   return kOverhead + per_access * (loads + 1.5 * stores) + 0.25 * vectors * rounds;
 }
@@ -150,7 +153,8 @@ class TransposeTile final : public Tile {
       : kernel_(*choice.kernel),
         width_(move.width),
         src_length_(choice.src_row.length),
-        dst_length_(choice.dst_row.length) {
+        dst_length_(choice.dst_row.length),
+        order_(choice.order) {
     for (const int index : choice.src_row.axes) {
       if (move.axes[index].src_stride < 0) move.Reverse(&move.axes[index]);
     }
@@ -164,7 +168,7 @@ class TransposeTile final : public Tile {
         others.push_back(move.axes[index]);
       }
     }
-    AddSteps(ListOffsets(others, {move.src_offset, move.dst_offset}), choice.order);
+    AddSteps(ListOffsets(others, {move.src_offset, move.dst_offset}));
   }
 
   void Run(const std::byte* src, std::byte* dst, Slice slice) const override {
@@ -172,20 +176,22 @@ class TransposeTile final : public Tile {
   }
 
   std::string Describe() const override {
-    return Format("%dx%d transposes of %d-byte elements, with %d-byte loads and %d-byte stores",
-                  dst_length_, src_length_, width_, kernel_.load_bytes, kernel_.store_bytes);
+    return Format(
+        "%dx%d transposes of %d-byte elements, with %d-byte loads and %d-byte stores, along %s",
+        dst_length_, src_length_, width_, kernel_.load_bytes, kernel_.store_bytes, Name(order_));
   }
 
  private:
   // The last micro-tile of each row overlaps the one before it, so that no scalar tail is left.
-  void AddSteps(std::span<const Offsets> matrices, Order order) {
+  void AddSteps(std::span<const Offsets> matrices) {
     const int64_t loaded = std::min(kernel_.load_bytes / width_, src_length_);
     const int64_t stored = std::min(kernel_.store_bytes / width_, dst_length_);
     const int64_t across = CeilDiv(src_length_, loaded);
     const int64_t down = CeilDiv(dst_length_, stored);
+    if (across == 1 || down == 1) order_ = Order::kAlongSource;  // Every order is the same.
     loop_.steps.reserve(matrices.size() * across * down);
     for (const Offsets& matrix : matrices) {
-      Walk(order, across, down, kCacheLine / kernel_.load_bytes, [&](int64_t x, int64_t y) {
+      Walk(order_, across, down, kCacheLine / kernel_.load_bytes, [&](int64_t x, int64_t y) {
         const int64_t column = std::min(x * loaded, src_length_ - loaded);
         const int64_t row = std::min(y * stored, dst_length_ - stored);
         loop_.steps.push_back({{matrix.src + column * width_, matrix.dst + row * width_},
@@ -200,20 +206,29 @@ class TransposeTile final : public Tile {
   int64_t width_;
   int64_t src_length_;
   int64_t dst_length_;
+  Order order_;
 };
 
 }  // namespace
 
-void OfferTransposeTile(const Move& move, TileChoice* best) {
+void OfferTransposeTile(const Move& move, const TileHints& hints, TileChoice* best) {
   const std::span<const TransposeKernelInfo> kernels = TransposeKernelsFor(move.width);
+  const auto loop_of = [&](const TransposeKernelInfo* kernel) {
+    return Loops{1} << (kernel - kernels.data());
+  };
   Choice choice;
   double cycles = best->cycles;
   for (Row src; !kernels.empty() && src.Extend(move, &MoveAxis::src_stride);) {
     for (Row dst; dst.Extend(move, &MoveAxis::dst_stride) && (src.used & dst.used) == 0;) {
-      for (const auto& kernel : kernels) Consider(move, src, dst, kernel, &choice, &cycles);
+      for (const auto& kernel : kernels) {
+        if ((hints.barred & loop_of(&kernel)) == 0)
+          Consider(move, src, dst, kernel, &choice, &cycles);
+      }
     }
   }
-  if (choice.kernel != nullptr) *best = {std::make_unique<TransposeTile>(move, choice), cycles};
+  if (choice.kernel == nullptr) return;
+  choice.order = hints.order.value_or(choice.order);
+  *best = {std::make_unique<TransposeTile>(move, choice), cycles, loop_of(choice.kernel)};
 }
 
 }  // namespace phi::inline v1::cpu

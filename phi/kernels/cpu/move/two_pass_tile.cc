@@ -58,7 +58,8 @@ void OfferBuffers(const Move& move, const AxisVector<int>& group, const AxisVect
     TileChoice second = CompileOnePass(halves.out_of_buffer);
     const double cycles = first.cycles + second.cycles;
     if (cycles >= best->cycles) continue;
-    *best = {std::make_unique<TwoPassTile>(std::move(first.tile), std::move(second.tile)), cycles};
+    *best = {std::make_unique<TwoPassTile>(std::move(first.tile), std::move(second.tile)), cycles,
+             kTwoPassLoop};
   }
 }
 

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+
+#include "phi/backends/cpu/cpu_info.h"
+#include "phi/kernels/cpu/move/tile.h"
+#include "phi/kernels/cpu/move/tiling.h"
+
+namespace phi::inline v1::cpu {
+
+// What the first recipe depends on, beside the move. Any plan is right in any setting.
+struct Setting {
+  CacheSizes caches;
+  bool dst_aligned = true;  // Whether the first element starts a cache line.
+};
+
+// The choices that make a plan. Each recipe gives the same bytes, at a different speed.
+struct Recipe {
+  bool streams = false;
+  TileGoal goal;
+  int64_t runs_per_sweep = 0;  // See TileGrid.
+  TileHints hints;
+  int64_t threads = 0;  // 0 leaves it to the plan.
+
+  friend bool operator==(const Recipe& a, const Recipe& b) = default;
+};
+
+// The recipes that are likely to be fastest for a normalised move: of all, and of each kind.
+PHI_API Recipe LikelyRecipe(const Move& normal, const Setting& setting);
+Recipe DirectRecipe(const Move& normal, const Setting& setting);
+Recipe StreamingRecipe(const Move& normal, const Setting& setting);
+
+// Only whole lines stream, so the destination must have long dense runs.
+bool CanStream(const Move& normal);
+
+}  // namespace phi::inline v1::cpu

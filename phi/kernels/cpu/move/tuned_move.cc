@@ -1,0 +1,103 @@
+#include "phi/kernels/cpu/move/tuned_move.h"
+
+#include <glog/logging.h>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+namespace phi::inline v1::cpu {
+namespace {
+
+// A move that is seldom repeated would not repay the trials, and one too large to cache gains less.
+constexpr int kCallsBeforeTrials = 8;
+constexpr int kUncachedCallsBeforeTrials = 64;
+constexpr auto kFirstTrialsCost = std::chrono::microseconds(50);
+// Planning and slow rivals may add one part in this many to the time of the calls so far.
+constexpr int kTimePerAllowance = 3;
+// A plan's first call moves data between caches. The last level takes longer to fill.
+constexpr int kCallsPerTrial = 3;
+constexpr int kCallsToRefill = 8;
+constexpr double kWinningShare = 0.97;
+constexpr int64_t kMostScratchBytes = 2 << 20;
+
+int CallsPerTrial(const Recipe& a, const Recipe& b) {
+  return a.streams == b.streams ? kCallsPerTrial : kCallsToRefill;
+}
+
+}  // namespace
+
+TunedMove::TunedMove(const Move& move, const Setting& setting)
+    : settled_(move.bytes() < kSmallestTuned),
+      contest_{Normalize(move), setting},
+      allowance_(-kFirstTrialsCost) {
+  CheckDistinctTargets(contest_.normal);
+  champion_.recipe = LikelyRecipe(contest_.normal, setting);
+  champion_.plan = MovePlan::For(contest_.normal, champion_.recipe);
+  champion_.calls_due =
+      move.bytes() <= setting.caches.l3 ? kCallsBeforeTrials : kUncachedCallsBeforeTrials;
+  best_ = champion_.plan.get();
+}
+
+void TunedMove::RunAndLearn(const CPUContext& dev_ctx, const void* src, void* dst) {
+  if (learning_.test_and_set(std::memory_order_acquire)) return best().Run(dev_ctx, src, dst);
+  const auto release = [](std::atomic_flag* flag) { flag->clear(std::memory_order_release); };
+  const std::unique_ptr<std::atomic_flag, decltype(release)> turn(&learning_, release);
+
+  if (rival_.calls_due == 0 && champion_.calls_due == 0) {
+    if (rival_.plan != nullptr) Judge(dev_ctx);
+    if (rival_.plan == nullptr && allowance_.count() > 0) FindRival(dev_ctx);
+  }
+  Contestant& runner = rival_.calls_due > 0 ? rival_ : champion_;
+  runner.calls_due = std::max(runner.calls_due - 1, 0);
+  const Clock::time_point start = Clock::now();
+  runner.plan->Run(dev_ctx, src, dst);
+  const Clock::duration taken = Clock::now() - start;
+  runner.fastest = std::min(runner.fastest, taken);
+  allowance_ += taken / kTimePerAllowance;
+  if (&runner == &rival_) allowance_ -= taken - std::min(taken, champion_.fastest);
+}
+
+void TunedMove::FindRival(const CPUContext& dev_ctx) {
+  const Clock::time_point start = Clock::now();
+  if (tried_.empty()) IsNew(dev_ctx, *champion_.plan);
+  champion_.recipe.threads = champion_.plan->Workers(dev_ctx);
+  while (rival_.plan == nullptr && !variations_.empty()) {
+    Recipe recipe = champion_.recipe;
+    variations_.front()(contest_, &recipe);
+    variations_ = variations_.subspan(1);
+    if (recipe == champion_.recipe) continue;
+    std::unique_ptr<const MovePlan> plan = MovePlan::For(contest_.normal, recipe);
+    if (!IsNew(dev_ctx, *plan) || plan->ScratchBytes() > kMostScratchBytes) continue;
+    rival_ = {recipe, std::move(plan), Clock::duration::max(),
+              CallsPerTrial(recipe, champion_.recipe)};
+  }
+  settled_ = rival_.plan == nullptr;
+  allowance_ -= Clock::now() - start;
+}
+
+bool TunedMove::IsNew(const CPUContext& dev_ctx, const MovePlan& plan) {
+  const size_t hash = std::hash<std::string>()(plan.Describe(dev_ctx));
+  if (std::ranges::count(tried_, hash) > 0) return false;
+  tried_.push_back(hash);
+  contest_.tried |= plan.loop();
+  return true;
+}
+
+void TunedMove::Judge(const CPUContext& dev_ctx) {
+  const bool was_rematch = std::exchange(rematch_, false);
+  if (rival_.fastest >= kWinningShare * champion_.fastest) {
+    rival_ = {};
+  } else if (!was_rematch) {
+    // The machine may have sped up since the champion was timed.
+    rematch_ = true;
+    champion_.calls_due = CallsPerTrial(rival_.recipe, champion_.recipe);
+  } else {
+    retired_.push_back(std::move(champion_.plan));
+    champion_ = std::exchange(rival_, {});
+    best_.store(champion_.plan.get(), std::memory_order_release);
+    VLOG(2) << "faster plan\n" << best().Describe(dev_ctx);
+  }
+}
+
+}  // namespace phi::inline v1::cpu

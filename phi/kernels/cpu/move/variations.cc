@@ -1,0 +1,62 @@
+#include "phi/kernels/cpu/move/variations.h"
+
+namespace phi::inline v1::cpu {
+namespace {
+
+// Whether a move finds its tensors in the cache depends on what else the machine does.
+void OtherStores(const Contest& contest, Recipe* recipe) {
+  const auto& [normal, setting, tried] = contest;
+  const int64_t bytes = normal.bytes();
+  if (bytes < 2 * setting.caches.l2 || bytes > setting.caches.l3 * 3 / 4) return;
+  if (recipe->streams) {
+    *recipe = DirectRecipe(normal, setting);
+  } else if (CanStream(normal)) {
+    *recipe = StreamingRecipe(normal, setting);
+  }
+}
+
+// Handing work over costs several times more between some cores than between others.
+template <int kPercent>
+void ScaleThreads(const Contest& contest, Recipe* recipe) {
+  if (contest.normal.bytes() > recipe->threads * contest.setting.caches.l2 / 4) return;
+  recipe->threads = std::max<int64_t>(recipe->threads * kPercent / 100, 1);
+}
+
+void NextLoop(const Contest& contest, Recipe* recipe) { recipe->hints.barred = contest.tried; }
+
+// The tile's size is in twelfths of the first-level cache, and the runs that it writes in lines.
+template <int kTwelfths, int kLines>
+void Reshape(const Contest& contest, Recipe* recipe) {
+  const int64_t bytes = contest.setting.caches.l1 * kTwelfths / 12;
+  recipe->goal = {bytes, kCacheLine, kLines * kCacheLine * (recipe->streams ? 1 : 2), bytes};
+}
+
+template <Order kOrder>
+void Walk(const Contest&, Recipe* recipe) {
+  recipe->hints.order = kOrder;
+}
+
+void ShortSweeps(const Contest&, Recipe* recipe) { recipe->runs_per_sweep = 256; }
+
+}  // namespace
+
+std::span<const Variation> Variations() {
+  static constexpr Variation kVariations[] = {OtherStores,
+                                              ScaleThreads<50>,
+                                              ScaleThreads<200>,
+                                              NextLoop,
+                                              Reshape<4, 2>,
+                                              Reshape<16, 2>,
+                                              Reshape<1, 2>,
+                                              Reshape<4, 16>,
+                                              Walk<Order::kDiagonal>,
+                                              Walk<Order::kAlongSource>,
+                                              Walk<Order::kAlongDestination>,
+                                              NextLoop,
+                                              NextLoop,
+                                              Reshape<1, 32>,
+                                              ShortSweeps};
+  return kVariations;
+}
+
+}  // namespace phi::inline v1::cpu
