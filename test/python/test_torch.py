@@ -135,3 +135,12 @@ def test_data_loader_workers_keep_to_pytorchs_thread_count():
         """,
         env={**os.environ, "PHI_NUM_THREADS": "4"},
     )
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_trace_records_the_operator_and_refuses_the_rest():
+    x = torch.arange(6.0).reshape(2, 3)
+    traced = torch.jit.trace(lambda y: phi_kernels.torch.transpose(y, (1, 0)), torch.zeros(2, 3))
+    assert torch.equal(traced(x), x.T)
+    with pytest.raises(RuntimeError, match="would not record"):
+        torch.jit.trace(lambda y: phi_kernels.transpose(y), x)

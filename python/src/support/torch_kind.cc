@@ -19,6 +19,7 @@ struct Torch {
     has_names = keep(nb::getattr(tensor, "has_names", nb::none()));
     new_empty = keep(tensor.attr("new_empty"));
     is_grad_enabled = keep(torch.attr("is_grad_enabled"));
+    is_tracing = keep(torch.attr("_C").attr("_is_tracing"));
     get_num_threads = keep(torch.attr("get_num_threads"));
     increment_version = keep(torch.attr("autograd").attr("graph").attr("increment_version"));
     forward_ad = keep(torch.attr("autograd").attr("forward_ad"));
@@ -32,7 +33,7 @@ struct Torch {
   }
 
   nb::handle module, tensor, parameter, is_neg, is_conj, has_names, new_empty, is_grad_enabled,
-      get_num_threads, increment_version, forward_ad;
+      is_tracing, get_num_threads, increment_version, forward_ad;
   nb::handle requires_grad = PyUnicode_InternFromString("requires_grad");
   nb::handle current_level = PyUnicode_InternFromString("_current_level");
   const DLPackExchangeAPI* exchange = nullptr;
@@ -62,6 +63,9 @@ void CheckNothingIsLost(nb::handle x, const char* name) {
                  errors::InvalidArgument("%s requires grad, which this call would not record: "
                                          "pass %s.detach()",
                                          name, name));
+  // A trace would record the result's allocation, and nothing that fills it.
+  PADDLE_ENFORCE(!IsTrue(torch->is_tracing()),
+                 errors::Unimplemented("torch.jit.trace would not record this call on %s", name));
   PADDLE_ENFORCE(torch->has_names.is_none() || !IsTrue(torch->has_names(x)),
                  errors::InvalidArgument("%s has named axes, which would be lost: pass "
                                          "%s.rename(None)",
