@@ -35,4 +35,11 @@ int64_t MovePlan::Tasks(int workers) const {
   return workers * std::clamp<int64_t>(each, 1, kMaxTasksPerWorker);
 }
 
+int64_t MovePlan::Start(int64_t task, int64_t tasks) const {
+  // The caller takes the first task, and moves this much while the others hear of theirs.
+  constexpr double kHeadStartBytes = 24 << 10;
+  const double head_start = std::min(kHeadStartBytes / move_.bytes(), 0.5);
+  return task == 0 ? 0 : grid_.Split(1 - (1 - head_start) * (tasks - task) / tasks);
+}
+
 }  // namespace phi::inline v1::cpu

@@ -36,6 +36,7 @@ class PHI_API MovePlan {
 
   virtual std::string DescribeTiles() const = 0;
   int64_t Tasks(int workers) const;
+  int64_t Start(int64_t task, int64_t tasks) const;  // Its first position in the grid.
 
   // Calls run(begin, end, worker) on ranges that cover the grid. `run` is copied in, since each
   // pointer that a worker follows is a cache miss.
@@ -45,7 +46,7 @@ class PHI_API MovePlan {
     dev_ctx.ParallelFor(
         tasks,
         [=, this](int64_t task, int worker) {
-          run(grid_.Split(task, tasks), grid_.Split(task + 1, tasks), worker);
+          run(Start(task, tasks), Start(task + 1, tasks), worker);
         },
         workers);
   }

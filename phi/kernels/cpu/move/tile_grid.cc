@@ -42,10 +42,10 @@ TileGrid::TileGrid(const Move& normal, const TileGoal& goal, int64_t runs_per_sw
   for (const Loop& loop : loops_) size_ *= loop.count;
 }
 
-int64_t TileGrid::Split(int64_t part, int64_t parts) const {
-  if (part == parts) return size_;
+int64_t TileGrid::Split(double share) const {
+  if (share >= 1) return size_;
   const auto passes = static_cast<double>(loops_.back().count);
-  double done = (passes + surplus_) * part / parts;
+  double done = (passes + surplus_) * share;
   if (done > passes - 1) done = passes - 1 + (done - passes + 1) / (1 + surplus_);
   return std::llround(done / passes * size_);
 }

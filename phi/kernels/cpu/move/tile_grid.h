@@ -16,8 +16,8 @@ class TileGrid {
 
   // Positions in the order. A few may hold no tile.
   int64_t size() const { return size_; }
-  // The position that has `part` of `parts` of the bytes before it, as nearly as can be.
-  int64_t Split(int64_t part, int64_t parts) const;
+  // The position that has this share of the bytes before it, as nearly as can be.
+  int64_t Split(double share) const;
   int64_t sweep_length() const { return loops_[0].count; }
 
   struct Loop {

@@ -16,7 +16,7 @@ constexpr auto kFirstTrialsCost = std::chrono::microseconds(50);
 // Planning and slow rivals may add one part in this many to the time of the calls so far.
 constexpr int kTimePerAllowance = 3;
 // A plan's first call moves data between caches. The last level takes longer to fill.
-constexpr int kCallsPerTrial = 3;
+constexpr int kCallsPerTrial = 4;
 constexpr int kCallsToRefill = 8;
 constexpr double kWinningShare = 0.97;
 constexpr int64_t kMostScratchBytes = 2 << 20;
@@ -26,6 +26,11 @@ int CallsPerTrial(const Recipe& a, const Recipe& b) {
 }
 
 }  // namespace
+
+TunedMove::Clock::duration TunedMove::Contestant::Pace() const {
+  const auto [low, high] = std::minmax(times[0], times[1]);
+  return std::clamp(times[2], low, high);
+}
 
 TunedMove::TunedMove(const Move& move, const Setting& setting)
     : settled_(move.bytes() < kSmallestTuned),
@@ -53,9 +58,9 @@ void TunedMove::RunAndLearn(const CPUContext& dev_ctx, const void* src, void* ds
   const Clock::time_point start = Clock::now();
   runner.plan->Run(dev_ctx, src, dst);
   const Clock::duration taken = Clock::now() - start;
-  runner.fastest = std::min(runner.fastest, taken);
+  runner.times = {taken, runner.times[0], runner.times[1]};
   allowance_ += taken / kTimePerAllowance;
-  if (&runner == &rival_) allowance_ -= taken - std::min(taken, champion_.fastest);
+  if (&runner == &rival_) allowance_ -= taken - std::min(taken, champion_.Pace());
 }
 
 void TunedMove::FindRival(const CPUContext& dev_ctx) {
@@ -69,8 +74,7 @@ void TunedMove::FindRival(const CPUContext& dev_ctx) {
     if (recipe == champion_.recipe) continue;
     std::unique_ptr<const MovePlan> plan = MovePlan::For(contest_.normal, recipe);
     if (!IsNew(dev_ctx, *plan) || plan->ScratchBytes() > kMostScratchBytes) continue;
-    rival_ = {recipe, std::move(plan), Clock::duration::max(),
-              CallsPerTrial(recipe, champion_.recipe)};
+    rival_ = {recipe, std::move(plan), CallsPerTrial(recipe, champion_.recipe)};
   }
   settled_ = rival_.plan == nullptr;
   allowance_ -= Clock::now() - start;
@@ -86,7 +90,7 @@ bool TunedMove::IsNew(const CPUContext& dev_ctx, const MovePlan& plan) {
 
 void TunedMove::Judge(const CPUContext& dev_ctx) {
   const bool was_rematch = std::exchange(rematch_, false);
-  if (rival_.fastest >= kWinningShare * champion_.fastest) {
+  if (rival_.Pace() >= kWinningShare * champion_.Pace()) {
     rival_ = {};
   } else if (!was_rematch) {
     // The machine may have sped up since the champion was timed.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <memory>
@@ -33,10 +34,13 @@ class PHI_API TunedMove {
   using Clock = std::chrono::steady_clock;
 
   struct Contestant {
+    // The median of the last three calls.
+    Clock::duration Pace() const;
+
     Recipe recipe;
     std::unique_ptr<const MovePlan> plan;
-    Clock::duration fastest = Clock::duration::max();
     int calls_due = 0;
+    std::array<Clock::duration, 3> times{};
   };
 
   void RunAndLearn(const CPUContext& dev_ctx, const void* src, void* dst);
