@@ -12,6 +12,7 @@
 
 #include "phi/kernels/cpu/move/transpose_kernels.h"
 
+#include <array>
 #include <bit>
 
 #undef HWY_TARGET_INCLUDE
@@ -136,18 +137,55 @@ HWY_INLINE void Scatter(const Rows& rows) {
   for (int i = 0; i < kRows; ++i) StoreBlocks<kRows, kBytes, kShort>(v[i], rows, i);
 }
 
-template <int kWidth, int kBytes>
+// How Square reaches its rows, where their elements fill the lanes.
+template <int kBytes>
+struct WholeLanes {
+  static HWY_INLINE Vector<kBytes> Load(const uint8_t* from) {
+    return hn::LoadU(Bytes<kBytes>(), from);
+  }
+  static HWY_INLINE void Store(Vector<kBytes> v, uint8_t* to) {
+    hn::StoreU(v, Bytes<kBytes>(), to);
+  }
+};
+
+// The same for elements of kWidth bytes in wider lanes, such as RGB pixels in words.
+template <int kBytes, int kWidth>
+struct PaddedLanes {
+  static constexpr int kLane = std::bit_ceil<unsigned>(kWidth);
+  static constexpr int kRowBytes = kBytes / kLane * kWidth;
+
+  // Byte i of a result is byte kTable[i] of its argument.
+  template <int kFrom, int kTo>
+  static constexpr std::array<uint8_t, kBytes> kTable = [] {
+    std::array<uint8_t, kBytes> table{};
+    for (int i = 0; i < kBytes; ++i) table[i] = (i / kTo * kFrom + i % kTo) % kBytes;
+    return table;
+  }();
+
+  template <int kFrom, int kTo>
+  static HWY_INLINE Vector<kBytes> Respace(Vector<kBytes> v) {
+    return hn::TableLookupLanes(v, hn::SetTableIndices(Bytes<kBytes>(), kTable<kFrom, kTo>.data()));
+  }
+
+  static HWY_INLINE Vector<kBytes> Load(const uint8_t* from) {
+    return Respace<kWidth, kLane>(hn::LoadN(Bytes<kBytes>(), from, kRowBytes));
+  }
+  static HWY_INLINE void Store(Vector<kBytes> v, uint8_t* to) {
+    hn::StoreN(Respace<kLane, kWidth>(v), Bytes<kBytes>(), to, kRowBytes);
+  }
+};
+
+template <int kWidth, int kBytes, class Lanes = WholeLanes<kBytes>>
 HWY_INLINE void Square(const Rows& rows) {
   constexpr int kRows = kBlockBytes / kWidth;
   constexpr int kBlocks = kBytes / kBlockBytes;
-  const Bytes<kBytes> d;
   Vector<kBytes> columns[kBlocks][kRows];
   HWY_UNROLL(16)
   for (int i = 0; i < kRows; ++i) {
     Vector<kBytes> v[kBlocks];
     HWY_UNROLL(4)
     for (int block = 0; block < kBlocks; ++block) {
-      v[block] = hn::LoadU(d, rows.Source(block * kRows + i));
+      v[block] = Lanes::Load(rows.Source(block * kRows + i));
     }
     TransposeBlocks<kBytes>(v);
     HWY_UNROLL(4)
@@ -158,7 +196,7 @@ HWY_INLINE void Square(const Rows& rows) {
     TransposeWithinBlocks<kWidth, kBytes>(columns[block]);
     HWY_UNROLL(16)
     for (int i = 0; i < kRows; ++i) {
-      hn::StoreU(columns[block][i], d, rows.Destination(block * kRows + i));
+      Lanes::Store(columns[block][i], rows.Destination(block * kRows + i));
     }
   }
 }
@@ -302,15 +340,30 @@ void ListKernels(std::vector<TransposeKernelInfo>* kernels) {
   if constexpr (kBytes > kBlockBytes) ListKernels<kWidth, kBytes / 2>(kernels);
 }
 
+// Padding takes masked accesses, and look-ups that carry a byte across blocks: AVX-512 VBMI.
+template <int kWidth>
+void ListPaddedKernels([[maybe_unused]] std::vector<TransposeKernelInfo>* kernels) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+  using enum TransposeKernelInfo::Fit;
+  using Lanes = PaddedLanes<kVectorBytes, kWidth>;
+  kernels->push_back({Lanes::kRowBytes, Lanes::kRowBytes, kLong, kLong,
+                      RunSteps<Square<Lanes::kLane, kVectorBytes, Lanes>>});
+#endif
+}
+
 template <int kWidth = 1>
 std::span<const TransposeKernelInfo> KernelsFrom(int64_t width) {
   if constexpr (kWidth > kBlockBytes) {
     return {};
   } else {
-    if (width != kWidth) return KernelsFrom<kWidth * 2>(width);
+    if (width != kWidth) return KernelsFrom<kWidth + 1>(width);
     static const auto* const kernels = [] {
       auto* list = new std::vector<TransposeKernelInfo>;
-      ListKernels<kWidth>(list);
+      if constexpr (std::has_single_bit<unsigned>(kWidth)) {
+        ListKernels<kWidth>(list);
+      } else {
+        ListPaddedKernels<kWidth>(list);
+      }
       return list;
     }();
     return *kernels;

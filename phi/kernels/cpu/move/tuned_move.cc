@@ -15,21 +15,19 @@ constexpr int kUncachedCallsBeforeTrials = 64;
 constexpr auto kFirstTrialsCost = std::chrono::microseconds(50);
 // Planning and slow rivals may add one part in this many to the time of the calls so far.
 constexpr int kTimePerAllowance = 3;
-// A plan's first call moves data between caches. The last level takes longer to fill.
-constexpr int kCallsPerTrial = 4;
+// A plan's first calls wake threads and move data between caches. The last level fills slowly.
+constexpr auto kShortestTrial = std::chrono::microseconds(80);
+constexpr int kFewestCalls = 4;
 constexpr int kCallsToRefill = 8;
+constexpr int kMostCalls = 24;
 constexpr double kWinningShare = 0.97;
+constexpr double kHopelessShare = 1.1;
 constexpr int64_t kMostScratchBytes = 2 << 20;
-
-int CallsPerTrial(const Recipe& a, const Recipe& b) {
-  return a.streams == b.streams ? kCallsPerTrial : kCallsToRefill;
-}
 
 }  // namespace
 
-TunedMove::Clock::duration TunedMove::Contestant::Pace() const {
-  const auto [low, high] = std::minmax(times[0], times[1]);
-  return std::clamp(times[2], low, high);
+void TunedMove::Contestant::Record(Clock::duration taken) {
+  pace = std::min(pace, std::max(taken, std::exchange(last, taken)));
 }
 
 TunedMove::TunedMove(const Move& move, const Setting& setting)
@@ -40,7 +38,7 @@ TunedMove::TunedMove(const Move& move, const Setting& setting)
   champion_.recipe = LikelyRecipe(contest_.normal, setting);
   champion_.plan = MovePlan::For(contest_.normal, champion_.recipe);
   champion_.calls_due =
-      move.bytes() <= setting.caches.l3 ? kCallsBeforeTrials : kUncachedCallsBeforeTrials;
+      move.bytes() <= setting.caches.l3 / 2 ? kCallsBeforeTrials : kUncachedCallsBeforeTrials;
   best_ = champion_.plan.get();
 }
 
@@ -58,9 +56,13 @@ void TunedMove::RunAndLearn(const CPUContext& dev_ctx, const void* src, void* ds
   const Clock::time_point start = Clock::now();
   runner.plan->Run(dev_ctx, src, dst);
   const Clock::duration taken = Clock::now() - start;
-  runner.times = {taken, runner.times[0], runner.times[1]};
   allowance_ += taken / kTimePerAllowance;
-  if (&runner == &rival_) allowance_ -= taken - std::min(taken, champion_.Pace());
+  if (&runner == &rival_) {
+    allowance_ -= taken - std::min(taken, champion_.pace);
+    const bool gaining = taken < kWinningShare * rival_.last;
+    if (!gaining && taken > kShortestTrial + kHopelessShare * champion_.pace) rival_.calls_due = 0;
+  }
+  runner.Record(taken);
 }
 
 void TunedMove::FindRival(const CPUContext& dev_ctx) {
@@ -74,7 +76,8 @@ void TunedMove::FindRival(const CPUContext& dev_ctx) {
     if (recipe == champion_.recipe) continue;
     std::unique_ptr<const MovePlan> plan = MovePlan::For(contest_.normal, recipe);
     if (!IsNew(dev_ctx, *plan) || plan->ScratchBytes() > kMostScratchBytes) continue;
-    rival_ = {recipe, std::move(plan), CallsPerTrial(recipe, champion_.recipe)};
+    rival_ = {recipe, std::move(plan)};
+    rival_.calls_due = CallsPerTrial();
   }
   settled_ = rival_.plan == nullptr;
   allowance_ -= Clock::now() - start;
@@ -88,14 +91,21 @@ bool TunedMove::IsNew(const CPUContext& dev_ctx, const MovePlan& plan) {
   return true;
 }
 
+int TunedMove::CallsPerTrial() const {
+  const int fewest =
+      rival_.recipe.streams == champion_.recipe.streams ? kFewestCalls : kCallsToRefill;
+  const int64_t calls = kShortestTrial / std::max(champion_.pace, Clock::duration(1));
+  return static_cast<int>(std::clamp<int64_t>(calls, fewest, kMostCalls));
+}
+
 void TunedMove::Judge(const CPUContext& dev_ctx) {
   const bool was_rematch = std::exchange(rematch_, false);
-  if (rival_.Pace() >= kWinningShare * champion_.Pace()) {
+  if (rival_.pace >= kWinningShare * champion_.pace) {
     rival_ = {};
   } else if (!was_rematch) {
     // The machine may have sped up since the champion was timed.
     rematch_ = true;
-    champion_.calls_due = CallsPerTrial(rival_.recipe, champion_.recipe);
+    champion_.calls_due = CallsPerTrial();
   } else {
     retired_.push_back(std::move(champion_.plan));
     champion_ = std::exchange(rival_, {});

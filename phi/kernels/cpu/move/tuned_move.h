@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <chrono>
 #include <memory>
@@ -34,18 +33,21 @@ class PHI_API TunedMove {
   using Clock = std::chrono::steady_clock;
 
   struct Contestant {
-    // The median of the last three calls.
-    Clock::duration Pace() const;
+    void Record(Clock::duration taken);
 
     Recipe recipe;
     std::unique_ptr<const MovePlan> plan;
     int calls_due = 0;
-    std::array<Clock::duration, 3> times{};
+    // The least time that two calls in a row both kept to. Disturbances only add time, and a
+    // single call can be lucky.
+    Clock::duration pace = Clock::duration::max();
+    Clock::duration last = Clock::duration::max();
   };
 
   void RunAndLearn(const CPUContext& dev_ctx, const void* src, void* dst);
   void FindRival(const CPUContext& dev_ctx);
   bool IsNew(const CPUContext& dev_ctx, const MovePlan& plan);
+  int CallsPerTrial() const;
   void Judge(const CPUContext& dev_ctx);
 
   std::atomic<const MovePlan*> best_;

@@ -7,7 +7,7 @@ namespace {
 void OtherStores(const Contest& contest, Recipe* recipe) {
   const auto& [normal, setting, tried] = contest;
   const int64_t bytes = normal.bytes();
-  if (bytes < 2 * setting.caches.l2 || bytes > setting.caches.l3 * 3 / 4) return;
+  if (bytes < 2 * setting.caches.l2 || bytes > setting.caches.l3 / 2) return;
   if (recipe->streams) {
     *recipe = DirectRecipe(normal, setting);
   } else if (CanStream(normal)) {
