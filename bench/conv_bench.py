@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import phi_kernels
 
+from bench.arrays import as_tensor, filled
 from bench.race import Case, Job
 
 
@@ -38,7 +39,16 @@ class Layer:
 
     @property
     def nbytes(self) -> int:
-        return 4 * self.batch * self.inputs * math.prod(self.image)
+        return 4 * math.prod(self.shape)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        image = (*self.image, self.inputs) if self.channels_last else (self.inputs, *self.image)
+        return self.batch, *image
+
+    @property
+    def w_shape(self) -> tuple[int, ...]:
+        return self.outputs, self.inputs // self.groups, *self.kernel
 
     @property
     def options(self) -> dict[str, Any]:
@@ -55,16 +65,14 @@ class Layer:
         dense_3x3 = self.groups == 1 and {*self.kernel} == {3} and {*self.strides} == {1}
         return dense_3x3 and (len(self.image) == 3 or self.image[0] >= 28)
 
-    def arrays(self) -> tuple[Any, Any, Any]:
-        """x, w and the bias, as NumPy allocates them."""
-        values = np.random.default_rng(0).standard_normal(100_003, np.float32)
-        image = (*self.image, self.inputs) if self.channels_last else (self.inputs, *self.image)
-        w_shape = (self.outputs, self.inputs // self.groups, *self.kernel)
-        return (
-            np.resize(values, (self.batch, *image)),
-            np.resize(values, w_shape),
-            values[: self.outputs],
-        )
+    def arrays(self, offset: int | None = None) -> list[Any]:
+        """x, w and the bias."""
+        return [filled(self.shape, "float32", offset), *self.weights(offset)]
+
+    def weights(self, offset: int | None = None) -> list[Any]:
+        """Centred on zero, so that no error hides in a large sum."""
+        arrays = [filled(shape, "float32", offset) for shape in (self.w_shape, (self.outputs,))]
+        return [np.subtract(array, 60, out=array) for array in arrays]
 
 
 def layers() -> Iterator[Layer]:
@@ -88,24 +96,25 @@ def once(layer: Layer) -> Job:
     return partial(phi_kernels.conv, *layer.arrays(), **layer.options)
 
 
-def pytorch(layer: Layer) -> Job:
+def pytorch(layer: Layer, x: Any, w: Any, bias: Any) -> Job:
     import torch
 
-    torch.set_num_threads(phi_kernels.get_num_threads())
-    x, w, bias = map(torch.from_numpy, layer.arrays())
     if layer.channels_last:
         x = x.movedim(-1, 1)
         w = w.movedim(1, -1).contiguous().movedim(-1, 1)
     convolve = torch.conv3d if len(layer.image) == 3 else torch.conv2d
-    # Copies are aligned as PyTorch aligns its own tensors, and keep their layout.
-    tensors = x.clone(), w.clone(), bias.clone()
-    return partial(convolve, *tensors, layer.strides, layer.options["paddings"], 1, layer.groups)
+    return partial(convolve, x, w, bias, layer.strides, layer.options["paddings"], 1, layer.groups)
+
+
+def peer(layer: Layer) -> Job:
+    # Aligned, as PyTorch's own tensors are.
+    return pytorch(layer, *map(as_tensor, layer.arrays(offset=0)))
 
 
 def cases() -> Iterator[Case]:
     for layer in layers():
         for feature, ours in (("Conv", prepared), ("conv", once)):
-            contestants = {"phi": partial(ours, layer), "torch": partial(pytorch, layer)}
+            contestants = {"phi": partial(ours, layer), "torch": partial(peer, layer)}
             yield Case(f"{feature}/{layer.name}", layer.nbytes, contestants)
         if layer.suits_winograd and layer.channels_last:
             algorithms = {

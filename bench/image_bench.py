@@ -1,13 +1,14 @@
 """uint8 BGR images in NHWC to normalised RGB in NCHW, beside NumPy, PyTorch and OpenCV."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 import phi_kernels
 
-from bench.race import Case, Job
+from bench.arrays import for_library
+from bench.race import Case, Job, alone, library_of
 
 MEAN = np.array([123.675, 116.28, 103.53], np.float32)
 ALPHA = 1 / np.array([58.395, 57.12, 57.375], np.float32)
@@ -44,26 +45,24 @@ def numpy_table(x: Any, out: Any) -> Job:
     return job
 
 
-def pytorch(x: Any, out: Any, threads: int) -> Job:
+def pytorch(x: Any, out: Any) -> Job:
     import torch
 
-    torch.set_num_threads(threads)
-    source, target = torch.from_numpy(x), torch.from_numpy(out)
-    pairs = [(target[:, channel], source[..., 2 - channel]) for channel in range(3)]
-    alpha, shift = (torch.tensor(v, dtype=target.dtype)[:, None, None] for v in (ALPHA, SHIFT))
+    pairs = [(out[:, channel], x[..., 2 - channel]) for channel in range(3)]
+    alpha, shift = (torch.tensor(v, dtype=out.dtype)[:, None, None] for v in (ALPHA, SHIFT))
 
     def job() -> None:
         for plane, channel in pairs:
             plane.copy_(channel)
-        target.mul_(alpha).add_(shift)
+        out.mul_(alpha).add_(shift)
 
     return job
 
 
-def opencv(x: Any, out: Any, threads: int) -> Job:
+def opencv(x: Any, out: Any) -> Job:
     import cv2
 
-    cv2.setNumThreads(threads)
+    cv2.setNumThreads(phi_kernels.get_num_threads())
     images = list(x)
     options = cv2.dnn.Image2BlobParams()
     options.scalefactor, options.mean = tuple(ALPHA.tolist()), tuple(MEAN.tolist())
@@ -82,10 +81,13 @@ def opencv(x: Any, out: Any, threads: int) -> Job:
     return job
 
 
-def checked(contestant: Callable[[Any, Any], Job], size: tuple[int, int, int], dtype: str) -> Job:
+PEERS = {"numpy": numpy_arithmetic, "numpy:table": numpy_table, "torch": pytorch, "opencv": opencv}
+
+
+def checked(who: str, size: tuple[int, int, int], dtype: str) -> Job:
     x = np.random.default_rng(0).integers(0, 256, (*size, 3), np.uint8)
     out = np.zeros((size[0], 3, *size[1:]), dtype)
-    job = contestant(x, out)
+    job = PEERS.get(who, ours)(*for_library(library_of(who), x, out))
     job()
     expected = (x[-1, -8:, :, ::-1] * ALPHA + SHIFT).transpose(2, 0, 1)
     np.testing.assert_allclose(out[-1, :, -8:], expected, atol=0.01)
@@ -93,19 +95,11 @@ def checked(contestant: Callable[[Any, Any], Job], size: tuple[int, int, int], d
 
 
 def cases() -> Iterator[Case]:
-    threads = phi_kernels.get_num_threads()
-    contestants: dict[str, Callable[[Any, Any], Job]] = {
-        "phi": ours,
-        "numpy": numpy_arithmetic,
-        "numpy:table": numpy_table,
-        "torch": partial(pytorch, threads=threads),
-        "torch:1": partial(pytorch, threads=1),
-        "opencv": partial(opencv, threads=threads),
-    }
     for dtype in ("float32", "float16"):
         for size in SIZES:
+            contestants = {who: partial(checked, who, size, dtype) for who in ("phi", *PEERS)}
             yield Case(
                 f"image/{'x'.join(map(str, size))}_to_{dtype}",
                 3 * size[0] * size[1] * size[2] * np.dtype(dtype).itemsize,
-                {who: partial(checked, run, size, dtype) for who, run in contestants.items()},
+                {**contestants, "torch:1": partial(alone, contestants["torch"])},
             )

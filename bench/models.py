@@ -8,26 +8,22 @@ no engine's idle threads spin on another's cores.
 # mypy: disable-error-code="import-not-found"
 
 import argparse
-import multiprocessing
 import re
 import statistics
 import sys
 import time
-import timeit
 import warnings
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import phi_kernels
 
-from bench.race import seconds_per_call
+from bench.race import in_new_process, seconds_per_call
 
 Engine = Callable[[Any], Any]
 Loader = Callable[[Path, tuple[int, ...]], Engine]
-THREADS = phi_kernels.get_num_threads()
 TOLERANCE = 5e-4
 
 
@@ -68,7 +64,7 @@ def onnxruntime() -> Loader:
 
     def load(path: Path, shape: tuple[int, ...]) -> Engine:
         options = SessionOptions()
-        options.intra_op_num_threads = THREADS
+        options.intra_op_num_threads = phi_kernels.get_num_threads()
         session = InferenceSession(path, options)
         return lambda x: session.run(None, {"x": x})[0]
 
@@ -82,7 +78,8 @@ def openvino() -> Loader:
         core = Core()
         model = core.read_model(path)
         model.reshape(list(shape))  # It is faster for a fixed shape.
-        options = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": THREADS}
+        threads = phi_kernels.get_num_threads()
+        options = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": threads}
         request = core.compile_model(model, "CPU", options).create_infer_request()
         return lambda x: request.infer([x], share_inputs=True)[0]
 
@@ -93,7 +90,7 @@ def pytorch() -> Loader:
     import torch
 
     def load(path: Path, shape: tuple[int, ...]) -> Engine:
-        torch.set_num_threads(THREADS)
+        torch.set_num_threads(phi_kernels.get_num_threads())
         torch.set_grad_enabled(False)
         layout = torch.channels_last if len(shape) == 4 else torch.channels_last_3d
         network = torch.load(path.with_suffix(".pt"), weights_only=False).to(memory_format=layout)
@@ -119,16 +116,9 @@ def measure(engine: Callable[[], Loader], path: Path, batch: int) -> Result:
     error = np.linalg.norm(y[-1] - sample["y"][0]) / np.linalg.norm(sample["y"])
     if not error < TOLERANCE:
         sys.exit(f"{engine.__name__} is {error:.1e} off on {path.stem}")
-    # A run of half a second is its own average.
-    seconds = timeit.timeit(lambda: run(x), number=1)
-    seconds = seconds if seconds > 0.5 else seconds_per_call(lambda: run(x))
+    seconds = seconds_per_call(lambda: run(x))
     peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
     return Result(seconds * 1e3, first * 1e3, int(peak) / 1024)
-
-
-def in_new_process(function: Callable[..., Any], *arguments: object) -> Any:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(function, *arguments).result()
 
 
 def report(paths: list[Path], batch: int, engines: list[Callable[[], Loader]]) -> None:

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import phi_kernels
 
+from bench.arrays import filled, for_library
 from bench.race import Case, Job
 
 PROBLEMS = {
@@ -17,22 +19,22 @@ PROBLEMS = {
 }
 
 
-def contestant(who: str, problem: str) -> Job:
-    shape, pattern, extents = PROBLEMS[problem]
-    x = np.ones(shape, np.float32)
-    if who == "phi":
-        return lambda: phi_kernels.rearrange(x, pattern, out=None, **extents)
+def ours(pattern: str, extents: dict[str, int], x: Any, out: Any) -> Job:
+    return lambda: phi_kernels.rearrange(x, pattern, out=out, **extents)
 
+
+def with_einops(pattern: str, extents: dict[str, int], x: Any) -> Job:
     import einops
 
-    if who == "numpy":
+    if isinstance(x, np.ndarray):
         return lambda: np.ascontiguousarray(einops.rearrange(x, pattern, **extents))
+    return lambda: einops.rearrange(x, pattern, **extents).contiguous()
 
-    import torch
 
-    torch.set_num_threads(phi_kernels.get_num_threads())
-    tensor = torch.from_numpy(x)
-    return lambda: einops.rearrange(tensor, pattern, **extents).contiguous()
+def contestant(who: str, problem: str) -> Job:
+    shape, pattern, extents = PROBLEMS[problem]
+    (x,) = for_library(who, filled(shape, "float32"))
+    return ours(pattern, extents, x, None) if who == "phi" else with_einops(pattern, extents, x)
 
 
 def cases() -> Iterator[Case]:

@@ -3,34 +3,17 @@
 import argparse
 import importlib
 import json
-import multiprocessing
 import re
 import statistics
 import subprocess
 import sys
 import tempfile
 from collections import defaultdict
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import phi_kernels
 
-from bench.race import Case, seconds_per_call
-
-OURS, LIMIT = "phi", "copy"
-
-
-@dataclass
-class Row:
-    nbytes: int = 0
-    seconds: dict[str, float] = field(default_factory=dict)
-
-    def record(self, contestant: str, nbytes: int, seconds: float) -> None:
-        """Keeps the best of a contestant's variants."""
-        name = contestant.partition(":")[0]
-        self.nbytes = nbytes
-        self.seconds[name] = min(seconds, self.seconds.get(name, seconds))
+from bench.race import OURS, Case, Row, in_new_process, seconds_per_call
 
 
 def time_cxx(pattern: str) -> dict[str, Row]:
@@ -68,27 +51,19 @@ def time_python(pattern: str) -> dict[str, Row]:
         cases = {case.name: case for case in selected(module, pattern)}
         for contestant in dict.fromkeys(who for case in cases.values() for who in case.contestants):
             print(f"timing {module}: {contestant}", file=sys.stderr)
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                times = process.submit(time_contestant, module, pattern, contestant).result()
+            times = in_new_process(time_contestant, module, pattern, contestant)
             for name, seconds in times.items():
                 rows[name].record(contestant, cases[name].nbytes, seconds)
     return rows
 
 
 def report(title: str, rows: dict[str, Row]) -> None:
-    heading = f"{'KiB':>8}{'us':>11}{'GB/s':>7}{'of copy':>9}  {'fastest peer':14}speed-up"
-    print(f"\n{title:46}{heading}")
+    print(f"\n{title:46}{Row.HEADING}")
     speed_ups = {}
     for name, row in rows.items():
-        peers = dict(row.seconds)
-        ours, limit = peers.pop(OURS), peers.pop(LIMIT, None)
-        line = f"{name:46.46}{row.nbytes >> 10:8}{ours * 1e6:11.3f}{row.nbytes / ours / 1e9:7.1f}"
-        line += f"{limit / ours:9.0%}" if limit else f"{'-':>9}"
-        if peers:
-            peer = min(peers, key=peers.__getitem__)
-            speed_ups[name] = peers[peer] / ours
-            line += f"  {peer:14}{speed_ups[name]:7.2f}x"
-        print(line)
+        print(f"{name:46.46}{row}")
+        if speed_up := row.speed_up(row.fastest_peer):
+            speed_ups[name] = speed_up
     if speed_ups:
         mean = statistics.geometric_mean(speed_ups.values())
         worst = min(speed_ups, key=speed_ups.__getitem__)

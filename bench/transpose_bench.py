@@ -1,7 +1,7 @@
 """phi_kernels.transpose beside NumPy, PyTorch and ONNX Runtime, into a buffer that exists."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 import phi_kernels
 
-from bench.race import Case, Job
+from bench.arrays import as_tensor, filled, for_library
+from bench.race import TRY_ALONE_BYTES, Case, Contestants, Job, alone
 
 # Not every peer has these dtypes, and a transpose sees only the width.
 SAME_WIDTH = {"bfloat16": "float16", "float8_e4m3fn": "uint8"}
@@ -26,54 +27,72 @@ class Problem:
     def nbytes(self) -> int:
         return math.prod(self.shape) * np.dtype(self.dtype).itemsize
 
+    @property
+    def out_shape(self) -> tuple[int, ...]:
+        return tuple(self.shape[axis] for axis in self.perm)
+
     def arrays(self) -> tuple[Any, Any]:
-        """As NumPy allocates them. No NaN or denormal slows a peer that does arithmetic."""
-        values = np.random.default_rng(0).integers(1, 60, min(self.nbytes, 1_000_003), np.uint8)
-        x = np.resize(values, self.nbytes).view(self.dtype).reshape(self.shape)
-        return x, np.empty(x.transpose(self.perm).shape, self.dtype)
+        return filled(self.shape, self.dtype), np.empty(self.out_shape, self.dtype)
 
 
-def ours(problem: Problem) -> Job:
-    (x, out), perm = problem.arrays(), problem.perm
-    assert np.array_equal(phi_kernels.transpose(x, perm, out=out), x.transpose(perm))
+# Where `out` is None, each call makes a new result.
+def ours(perm: tuple[int, ...], x: Any, out: Any) -> Job:
+    if out is None:
+        return lambda: phi_kernels.transpose(x, perm)
     return lambda: phi_kernels.transpose(x, perm, out=out)
 
 
-def numpy(problem: Problem) -> Job:
-    (x, out), perm = problem.arrays(), problem.perm
+def numpy(perm: tuple[int, ...], x: Any, out: Any) -> Job:
+    if out is None:
+        return lambda: x.transpose(perm).copy()
     return lambda: np.copyto(out, x.transpose(perm))
 
 
-def pytorch(problem: Problem, threads: int) -> Job:
-    import torch
-
-    torch.set_num_threads(threads)
-    (x, out), perm = map(torch.from_numpy, problem.arrays()), problem.perm
+def pytorch(perm: tuple[int, ...], x: Any, out: Any) -> Job:
+    if out is None:
+        return lambda: x.permute(perm).contiguous()
     return lambda: out.copy_(x.permute(perm))
 
 
-def onnx_runtime(problem: Problem, threads: int) -> Job | None:
+def onnx_runtime(perm: tuple[int, ...], x: Any, out: Any) -> Job | None:
     import onnxruntime
     from onnx import helper
 
-    if problem.dtype.startswith("complex"):
+    if x.dtype.kind == "c" or not x.flags.c_contiguous:
         return None
-    x, out = map(onnxruntime.OrtValue.ortvalue_from_numpy, problem.arrays())
-    element = helper.np_dtype_to_tensor_dtype(np.dtype(problem.dtype))
+    element = helper.np_dtype_to_tensor_dtype(x.dtype)
     graph = helper.make_graph(
-        [helper.make_node("Transpose", ["x"], ["out"], perm=problem.perm)],
+        [helper.make_node("Transpose", ["x"], ["out"], perm=perm)],
         "transpose",
-        [helper.make_tensor_value_info("x", element, x.shape())],
-        [helper.make_tensor_value_info("out", element, out.shape())],
+        [helper.make_tensor_value_info("x", element, x.shape)],
+        [helper.make_tensor_value_info("out", element, x.transpose(perm).shape)],
     )
     model = helper.make_model_gen_version(graph, opset_imports=[helper.make_opsetid("", 17)])
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = phi_kernels.get_num_threads()
     session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    if out is None:
+        return lambda: session.run(None, {"x": x})[0]
+    values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in (x, out)]
     bound = session.io_binding()
-    bound.bind_ortvalue_input("x", x)
-    bound.bind_ortvalue_output("out", out)
-    return lambda _alive=(x, out): session.run_with_iobinding(bound)  # type: ignore[misc]
+    bound.bind_ortvalue_input("x", values[0])
+    bound.bind_ortvalue_output("out", values[1])
+    return lambda _alive=values: session.run_with_iobinding(bound)  # type: ignore[misc]
+
+
+PEERS = {"numpy": numpy, "torch": pytorch, "onnxruntime": onnx_runtime}
+
+
+def checked(problem: Problem) -> Job:
+    x, out = problem.arrays()
+    job = ours(problem.perm, x, out)
+    job()
+    assert np.array_equal(out, x.transpose(problem.perm))
+    return job
+
+
+def peer(library: str, problem: Problem) -> Job | None:
+    return PEERS[library](problem.perm, *for_library(library, *problem.arrays()))
 
 
 def problems() -> Iterator[tuple[str, Problem]]:
@@ -89,36 +108,25 @@ def call_overhead() -> Iterator[Case]:
     problem = Problem("float32", (16, 16), (1, 0))
     x, perm = problem.arrays()[0], problem.perm
 
-    def on_tensors(*, with_ours: bool) -> Job:
-        import torch
-
-        tensor = torch.from_numpy(x)
-        if with_ours:
-            return lambda: phi_kernels.transpose(tensor, perm)
-        return lambda: tensor.permute(perm).contiguous()
-
-    into = {"phi": partial(ours, problem), "numpy": partial(numpy, problem)}
+    into: Contestants = {"phi": partial(checked, problem), "numpy": partial(peer, "numpy", problem)}
     yield Case("call/numpy_with_out", x.nbytes, into)
-    allocating = {
-        "phi": lambda: lambda: phi_kernels.transpose(x, perm),
-        "numpy": lambda: lambda: x.transpose(perm).copy(),
+    arrays = {"phi": partial(ours, perm, x, None), "numpy": partial(numpy, perm, x, None)}
+    yield Case("call/numpy_allocating", x.nbytes, arrays)
+    tensors = {
+        "phi": lambda: ours(perm, as_tensor(x), None),
+        "torch": lambda: pytorch(perm, as_tensor(x), None),
     }
-    yield Case("call/numpy_allocating", x.nbytes, allocating)
-    tensors = {who: partial(on_tensors, with_ours=who == "phi") for who in ("phi", "torch")}
     yield Case("call/torch_allocating", x.nbytes, tensors)
 
 
 def cases() -> Iterator[Case]:
-    threads = phi_kernels.get_num_threads()
     for name, problem in problems():
-        contestants: dict[str, Callable[[], Job | None]] = {
-            "phi": partial(ours, problem),
-            "numpy": partial(numpy, problem),
-            "torch": partial(pytorch, problem, threads),
-            "onnxruntime": partial(onnx_runtime, problem, threads),
+        contestants: Contestants = {
+            "phi": partial(checked, problem),
+            **{library: partial(peer, library, problem) for library in PEERS},
         }
-        if problem.nbytes < 1 << 20:  # On a small tensor a peer may do better alone.
-            contestants["torch:1"] = partial(pytorch, problem, 1)
-            contestants["onnxruntime:1"] = partial(onnx_runtime, problem, 1)
+        if problem.nbytes < TRY_ALONE_BYTES:
+            for library in ("torch", "onnxruntime"):
+                contestants[f"{library}:1"] = partial(alone, contestants[library])
         yield Case(f"transpose/{name}", problem.nbytes, contestants)
     yield from call_overhead()

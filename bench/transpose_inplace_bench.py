@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 import phi_kernels
 
-from bench.race import Case, Job
-from bench.transpose_bench import Problem, numpy, problems
+from bench.race import Case, Contestants, Job
+from bench.transpose_bench import Problem, peer, problems
 
 
 def ours(problem: Problem) -> Job:
@@ -25,5 +25,8 @@ def cases() -> Iterator[Case]:
     }
     for feature, named in (("inplace", problems()), ("inplace_primes", primes.items())):
         for name, problem in named:
-            contestants = {"phi": partial(ours, problem), "numpy": partial(numpy, problem)}
+            contestants: Contestants = {
+                "phi": partial(ours, problem),
+                "numpy": partial(peer, "numpy", problem),
+            }
             yield Case(f"{feature}/{name}", problem.nbytes, contestants)

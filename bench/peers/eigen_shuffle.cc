@@ -1,5 +1,6 @@
 #define EIGEN_USE_THREADS
 #include <complex>
+#include <map>
 #include <unsupported/Eigen/CXX11/Tensor>
 
 #include "bench/peers/transpose_race.h"
@@ -9,6 +10,12 @@ namespace {
 
 // As in PaddlePaddle, whose transpose this is. Each rank is a template instance of its own.
 constexpr int kMaxEigenRank = 6;
+
+// Starting threads is no part of planning.
+Eigen::ThreadPool* PoolOf(int threads) {
+  static std::map<int, Eigen::ThreadPool> pools;
+  return &pools.try_emplace(threads, threads).first->second;
+}
 
 template <typename T, int kRank = 2>
 Job PlanShuffle(const TransposeCase& test, const void* src, void* dst, int threads) {
@@ -24,11 +31,11 @@ Job PlanShuffle(const TransposeCase& test, const void* src, void* dst, int threa
     out_dims[axis] = test.shape[test.perm[axis]];
     perm[axis] = test.perm[axis];
   }
-  return [=, pool = std::make_shared<Eigen::ThreadPool>(threads)] {
+  return [=, pool = PoolOf(threads)] {
     using Tensor = Eigen::Tensor<T, kRank, Eigen::RowMajor>;
     const Eigen::TensorMap<const Tensor> x(static_cast<const T*>(src), in_dims);
     Eigen::TensorMap<Tensor> out(static_cast<T*>(dst), out_dims);
-    out.device(Eigen::ThreadPoolDevice(pool.get(), threads)) = x.shuffle(perm);
+    out.device(Eigen::ThreadPoolDevice(pool, threads)) = x.shuffle(perm);
   };
 }
 
