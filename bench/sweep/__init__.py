@@ -1,0 +1,1 @@
+"""`./dev bench sweep`: random cases of every feature, through every interface."""
