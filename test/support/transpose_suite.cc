@@ -109,21 +109,25 @@ void TransposeSuite::ExpectExact(const TransposeCase& test, DataType dtype) cons
   const Permutation perm = CheckPermutation(test.perm, test.dims.size());
   const Placement src(test.dims, test.src_strides, test.src_shift);
   const Placement dst(Permute(test.dims, perm), test.dst_strides, test.dst_shift);
-  // In this order at most three buffers live at once, which the huge cases need.
-  const DenseTensor output = Upload(RandomTensor(dtype, {dst.size}, 2));
-  {
-    const DenseTensor input = Upload(RandomTensor(dtype, {src.size}, 1));
-    DenseTensor out = dst.In(output);
-    Transpose(context(), src.In(input), test.perm, &out);
-    context().Wait();
-  }
+  // The CPU plans a small move only when it comes again.
+  const int calls = product(test.dims) < 1 << 20 && context().backend() == Backend::CPU ? 2 : 1;
+  for (int call = 0; call < calls; ++call) {
+    // In this order at most three buffers live at once, which the huge cases need.
+    const DenseTensor output = Upload(RandomTensor(dtype, {dst.size}, 2));
+    {
+      const DenseTensor input = Upload(RandomTensor(dtype, {src.size}, 1));
+      DenseTensor out = dst.In(output);
+      Transpose(context(), src.In(input), test.perm, &out);
+      context().Wait();
+    }
 
-  const DenseTensor expected = RandomTensor(dtype, {dst.size}, 2);
-  DenseTensor expected_view = dst.In(expected);
-  ReferenceTranspose(src.In(RandomTensor(dtype, {src.size}, 1)), test.perm, &expected_view);
-  EXPECT_TRUE(SameBits(Download(output), expected))
-      << Format("%s %s by %s, strides %s -> %s, shifts %d -> %d", dtype, test.dims, perm,
-                src.strides, dst.strides, test.src_shift, test.dst_shift);
+    const DenseTensor expected = RandomTensor(dtype, {dst.size}, 2);
+    DenseTensor expected_view = dst.In(expected);
+    ReferenceTranspose(src.In(RandomTensor(dtype, {src.size}, 1)), test.perm, &expected_view);
+    EXPECT_TRUE(SameBits(Download(output), expected))
+        << Format("%s %s by %s, strides %s -> %s, shifts %d -> %d", dtype, test.dims, perm,
+                  src.strides, dst.strides, test.src_shift, test.dst_shift);
+  }
 }
 
 void TransposeSuite::ExpectExact(const TransposeCase& test) const {

@@ -11,6 +11,7 @@
 #include <numeric>
 #include <random>
 
+#include "phi/core/integer_math.h"
 #include "phi/kernels/cpu/move/variations.h"
 #include "test/support/tensors.h"
 
@@ -84,7 +85,9 @@ class MovePlanTest : public testing::TestWithParam<int64_t> {
 
   // The likeliest, or where `vary_` is set, a few random variations of it.
   cpu::Recipe RecipeFor(const Move& normal, const cpu::CacheSizes& caches) {
-    const cpu::Contest contest{normal, {caches, random_() % 2 == 0}, random_()};
+    const auto past_line =
+        static_cast<int64_t>(random_() % 2 == 0 ? random_() % 4 * 16 : random_() % 64);
+    const cpu::Contest contest{normal, {caches, past_line, random_() % 2 == 0}, random_()};
     cpu::Recipe recipe = cpu::LikelyRecipe(normal, contest.setting);
     for (int i = 0; vary_ && i < 4; ++i) {
       cpu::Variations()[random_() % cpu::Variations().size()](contest, &recipe);
@@ -110,6 +113,7 @@ TEST_P(MovePlanTest, MovesRandomShapesWidthsAndStrides) {
       dims.push_back(std::llround(std::exp(log_size * share)));
       log_size *= 1 - share;
     }
+    if (i % 5 == 0) dims.back() = RoundUp(dims.back(), 64);
     std::vector<int> order(rank);
     std::iota(order.begin(), order.end(), 0);
     std::ranges::shuffle(order, random_);
@@ -139,6 +143,16 @@ TEST_P(MovePlanTest, StreamsRowsThatStartAnywhereInALine) {
 
 TEST_P(MovePlanTest, StreamsFromRowsThatCrowdTheCache) {
   EXPECT_THAT(ExpectExact({192, 4096}, {1, 0}, 2), testing::HasSubstr("streaming"));
+}
+
+TEST_P(MovePlanTest, ShortensTheFirstTileToAlignTheOthers) {
+  std::string plans;
+  for (const int64_t width : {1, 2, 4, 8, 16}) {
+    for (const int64_t rows : {3, 64, 150})
+      plans += ExpectExact({rows, 4096 / width}, {1, 0}, width);
+    plans += ExpectExact({4096, 3}, {1, 0}, width);
+  }
+  EXPECT_THAT(plans, testing::HasSubstr("tile shapes: 8"));
 }
 
 TEST_P(MovePlanTest, BringsDistantSmallAxesTogetherInTwoPasses) {

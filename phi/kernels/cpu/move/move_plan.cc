@@ -13,13 +13,14 @@ std::unique_ptr<const MovePlan> MovePlan::For(const Move& normal, const Recipe& 
 }
 
 MovePlan::MovePlan(const Move& normal, const Recipe& recipe)
-    : move_(normal), grid_(normal, recipe.goal, recipe.runs_per_sweep) {
+    : move_(normal), grid_(normal, recipe.goal, recipe.runs_per_sweep, recipe.src_past_line) {
   ApplyIsaCap();
 }
 
 std::string MovePlan::Describe(const CPUContext& dev_ctx) const {
-  return Format("move: %s\n%ssweep: %d tiles\nvectors: %s\nthreads: %d\n", move_, DescribeTiles(),
-                grid_.sweep_length(), hwy::TargetName(CurrentTarget()), Workers(dev_ctx));
+  return Format("move: %s\n%stile shapes: %d\nsweep: %d tiles\nvectors: %s\nthreads: %d\n", move_,
+                DescribeTiles(), grid_.shapes(), grid_.sweep_length(),
+                hwy::TargetName(CurrentTarget()), Workers(dev_ctx));
 }
 
 int MovePlan::Workers(const CPUContext& dev_ctx) const {

@@ -51,12 +51,14 @@ bool CanStream(const Move& normal) { return DestinationRun(normal).bytes >= 4 * 
 Recipe DirectRecipe(const Move& normal, const Setting& setting) {
   Recipe recipe;
   recipe.goal = DirectGoal(normal, setting.caches);
+  recipe.src_past_line = setting.src_past_line;
   return recipe;
 }
 
 Recipe StreamingRecipe(const Move& normal, const Setting& setting) {
   Recipe recipe;
   recipe.streams = true;
+  recipe.src_past_line = setting.src_past_line;
   recipe.goal = StreamingGoal(normal, setting);
   recipe.runs_per_sweep = std::min<int64_t>(setting.caches.l2 / 4, 256 << 10) / kCacheLine;
   return recipe;

@@ -11,14 +11,17 @@ namespace phi::inline v1::cpu {
 // What the first recipe depends on, beside the move. Any plan is right in any setting.
 struct Setting {
   CacheSizes caches;
-  bool dst_aligned = true;  // Whether the first element starts a cache line.
+  // Where the first element lies in its cache line.
+  int64_t src_past_line = 0;
+  bool dst_aligned = true;
 };
 
 // The choices that make a plan. Each recipe gives the same bytes, at a different speed.
 struct Recipe {
   bool streams = false;
   TileGoal goal;
-  int64_t runs_per_sweep = 0;  // See TileGrid.
+  int64_t runs_per_sweep = 0;  // See TileGrid for these two.
+  int64_t src_past_line = 0;
   TileHints hints;
   int64_t threads = 0;  // 0 leaves it to the plan.
 

@@ -3,10 +3,12 @@
 #include <glog/logging.h>
 
 #include <array>
+#include <bitset>
 #include <utility>
 
 #include "phi/core/lru_cache.h"
 #include "phi/kernels/cpu/move/direct_plan.h"
+#include "phi/kernels/cpu/move/plain_loops.h"
 #include "phi/kernels/cpu/move/tuned_move.h"
 
 namespace phi::inline v1::cpu {
@@ -18,7 +20,7 @@ constexpr size_t kRecentPlans = 16;
 // What a tuned plan suits. Small moves are not tuned, and have one plan for all.
 struct Circumstances {
   int threads = 0;
-  bool src_aligned = true;
+  int src_past_line = 0;
   bool dst_aligned = true;
 
   friend bool operator==(const Circumstances& a, const Circumstances& b) = default;
@@ -27,10 +29,11 @@ struct Circumstances {
 Circumstances CircumstancesOf(const CPUContext& dev_ctx, const Move& move, const void* src,
                               const void* dst) {
   if (move.bytes() < TunedMove::kSmallestTuned) return {};
-  const auto aligned = [](const void* buffer, int64_t offset) {
-    return (reinterpret_cast<uintptr_t>(buffer) + offset) % kCacheLine == 0;
+  const auto past_line = [](const void* buffer, int64_t offset) {
+    return static_cast<int>((reinterpret_cast<uintptr_t>(buffer) + offset) % kCacheLine);
   };
-  return {dev_ctx.NumThreads(), aligned(src, move.src_offset), aligned(dst, move.dst_offset)};
+  return {dev_ctx.NumThreads(), past_line(src, move.src_offset),
+          past_line(dst, move.dst_offset) == 0};
 }
 
 using Key = std::pair<Move, Circumstances>;
@@ -44,26 +47,43 @@ struct CachedPlan {
   std::unique_ptr<TunedMove> plan;
 };
 
+// Notes the move, and tells whether this thread has not met it lately. A wrong "no" costs a plan.
+bool IsFirstSight(const Move& move) {
+  thread_local std::bitset<8 * kCachedPlans> seen;
+  thread_local size_t sights = 0;
+  const size_t bit = move.Hash() % seen.size();
+  if (seen[bit]) return false;
+  if (++sights % kCachedPlans == 0) seen.reset();
+  seen[bit] = true;
+  return true;
+}
+
 // Each thread looks among its recent plans first, which takes no lock and no reference count. A
 // plan is out of its slot while it runs, since a host's pool may run other moves on this thread.
 class PlanLoan {
  public:
-  PlanLoan(const CPUContext& dev_ctx, const Move& move, const void* src, const void* dst)
-      : slot_(Recent()[move.Hash() % kRecentPlans]), cached_(std::move(slot_)) {
-    const Circumstances now = CircumstancesOf(dev_ctx, move, src, dst);
-    if (cached_ != nullptr && cached_->key.first == move && cached_->key.second == now) return;
+  explicit PlanLoan(const Move& move)
+      : move_(move), slot_(Recent()[move.Hash() % kRecentPlans]), cached_(std::move(slot_)) {}
+  ~PlanLoan() { slot_ = std::move(cached_); }
+
+  // Null if the plan is not at hand.
+  TunedMove* Find(const Circumstances& now) const {
+    const bool fits =
+        cached_ != nullptr && cached_->key.first == move_ && cached_->key.second == now;
+    return fits ? cached_->plan.get() : nullptr;
+  }
+
+  TunedMove& Fetch(const CPUContext& dev_ctx, const Circumstances& now) {
     static auto* const shared = new LruCache<Key, CachedPlan, KeyHash>(kCachedPlans);
-    const Key key(move, now);
+    const Key key(move_, now);
     cached_ = shared->GetOrCreate(key, [&] {
-      const Setting setting{Caches(), now.dst_aligned};
-      CachedPlan made{key, std::make_unique<TunedMove>(move, setting)};
+      const Setting setting{Caches(), now.src_past_line, now.dst_aligned};
+      CachedPlan made{key, std::make_unique<TunedMove>(move_, setting)};
       VLOG(2) << "new plan\n" << made.plan->best().Describe(dev_ctx);
       return made;
     });
+    return *cached_->plan;
   }
-  ~PlanLoan() { slot_ = std::move(cached_); }
-
-  TunedMove* operator->() const { return cached_->plan.get(); }
 
  private:
   using Slot = std::shared_ptr<const CachedPlan>;
@@ -73,27 +93,36 @@ class PlanLoan {
     return recent;
   }
 
+  const Move& move_;
   Slot& slot_;
   Slot cached_;
 };
+
+void RunApart(const CPUContext& dev_ctx, const Move& move, const void* src, void* dst) {
+  const Circumstances now = CircumstancesOf(dev_ctx, move, src, dst);
+  PlanLoan loan(move);
+  if (TunedMove* plan = loan.Find(now)) return plan->Run(dev_ctx, src, dst);
+  if (IsFirstSight(move) && IsQuickerThanPlanning(move)) return RunPlainLoops(move, src, dst);
+  loan.Fetch(dev_ctx, now).Run(dev_ctx, src, dst);
+}
 
 }  // namespace
 
 void RunMove(const CPUContext& dev_ctx, const Move& move, const void* src, void* dst) {
   if (move.bytes() == 0) return;
-  if (!SpansOverlap(move, src, dst))
-    return PlanLoan(dev_ctx, move, src, dst)->Run(dev_ctx, src, dst);
-  const BufferedMove halves = ThroughBuffer(Normalize(move));
-  const PlanLoan last_half(dev_ctx, halves.out_of_buffer, nullptr,
-                           dst);  // Checks the output first.
+  if (!SpansOverlap(move, src, dst)) return RunApart(dev_ctx, move, src, dst);
+  const Move normal = Normalize(move);
+  CheckDistinctTargets(normal);  // Such a move may be far larger than its memory.
+  const BufferedMove halves = ThroughBuffer(normal);
   const std::shared_ptr<void> buffer = dev_ctx.AllocBytes(move.bytes());
-  RunMove(dev_ctx, halves.into_buffer, src, buffer.get());
-  last_half->Run(dev_ctx, buffer.get(), dst);
+  RunApart(dev_ctx, halves.into_buffer, src, buffer.get());
+  RunApart(dev_ctx, halves.out_of_buffer, buffer.get(), dst);
 }
 
 std::string ExplainMove(const CPUContext& dev_ctx, const Move& move) {
   if (move.bytes() == 0) return "move: nothing\n";
-  return PlanLoan(dev_ctx, move, nullptr, nullptr)->best().Describe(dev_ctx);
+  const Circumstances aligned = CircumstancesOf(dev_ctx, move, nullptr, nullptr);
+  return PlanLoan(move).Fetch(dev_ctx, aligned).best().Describe(dev_ctx);
 }
 
 TileMove::TileMove(const Move& move) {

@@ -2,12 +2,14 @@
 
 #include <cmath>
 
+#include "phi/backends/cpu/cpu_info.h"
 #include "phi/core/integer_math.h"
 
 namespace phi::inline v1::cpu {
 
-TileGrid::TileGrid(const Move& normal, const TileGoal& goal, int64_t runs_per_sweep)
-    : move_(normal) {
+TileGrid::TileGrid(const Move& normal, const TileGoal& goal, int64_t runs_per_sweep,
+                   int64_t src_past_line)
+    : move_(normal), origin_{normal.src_offset, normal.dst_offset} {
   // An element too wide for a tile becomes an axis of bytes, which can be cut.
   if (move_.width > 2 * goal.bytes) {
     move_.axes.push_back({move_.width, 1, 1});
@@ -25,9 +27,18 @@ TileGrid::TileGrid(const Move& normal, const TileGoal& goal, int64_t runs_per_sw
   loops_.push_back({1, {}});
   for (int axis = move_.axes.size() - 1; axis >= 0; --axis) {
     if (!is_cut(axis)) continue;
-    const auto [extent, src_stride, dst_stride] = move_.axes[axis];
+    auto [extent, src_stride, dst_stride] = move_.axes[axis];
+    // The axis is tiled as if it started earlier, and its first tile is that much shorter.
+    if (const int64_t lack =
+            axis == *swept_axis ? AligningShortfall(src_order, swept_axis, src_past_line) : 0) {
+      uneven_.push_back({axis, loops_.size(), 0, -lack, {lack * src_stride, lack * dst_stride}});
+      origin_ = {origin_.src - lack * src_stride, origin_.dst - lack * dst_stride};
+      extent += lack;
+    }
     Loop loop{extent / tile_[axis], {tile_[axis] * src_stride, tile_[axis] * dst_stride}};
-    if (extent % tile_[axis] != 0) uneven_.push_back({axis, loops_.size(), loop.count});
+    if (extent % tile_[axis] != 0) {
+      uneven_.push_back({axis, loops_.size(), loop.count - 1, extent % tile_[axis], {}});
+    }
     // The destination's innermost loop follows the source without any help.
     if (axis == *swept_axis && loops_.size() > 1) {
       swept_loop_ = loops_.size();
@@ -40,6 +51,28 @@ TileGrid::TileGrid(const Move& normal, const TileGoal& goal, int64_t runs_per_sw
     surplus_ = static_cast<double>(extent * dst_stride) / loop.step.dst - loop.count;
   }
   for (const Loop& loop : loops_) size_ *= loop.count;
+}
+
+// Loads that straddle two lines cost a fifth of a move's speed, and NumPy's arrays cause them.
+// Returns how much shorter the first tile on `axis` must be for the others to start a line, or 0.
+int64_t TileGrid::AligningShortfall(const AxisVector<int>& src_order, const int* axis,
+                                    int64_t past_line) const {
+  const auto is_whole_lines = [&](int index) {
+    return move_.axes[index].src_stride % kCacheLine == 0;
+  };
+  const int64_t stride = move_.axes[*axis].src_stride;
+  const bool is_long = move_.axes[*axis].extent * stride >= 32 * kCacheLine;
+  if (!is_long || tile_[*axis] * stride % kCacheLine != 0 ||
+      !std::all_of(axis + 1, src_order.end(), is_whole_lines)) {
+    return 0;
+  }
+  for (int64_t lack = 0; lack < std::min(tile_[*axis], kCacheLine); ++lack) {
+    if ((past_line - lack * stride) % kCacheLine != 0) continue;
+    Move first = Shape(0);
+    first.axes[*axis].extent -= lack;
+    return DestinationRun(first).bytes >= kCacheLine ? lack : 0;
+  }
+  return 0;
 }
 
 int64_t TileGrid::Split(double share) const {
@@ -56,14 +89,13 @@ Move TileGrid::Shape(int shape) const {
   part.axes = move_.axes;
   for (int axis = 0; axis < part.axes.size(); ++axis) part.axes[axis].extent = tile_[axis];
   for (int bit = 0; bit < uneven_.size(); ++bit) {
-    const int axis = uneven_[bit].axis;
-    if ((shape >> bit & 1) != 0) part.axes[axis].extent += move_.axes[axis].extent % tile_[axis];
+    if ((shape >> bit & 1) != 0) part.axes[uneven_[bit].axis].extent += uneven_[bit].extra;
   }
   return part;
 }
 
 TileGrid::Cursor::Cursor(const TileGrid& grid, int64_t begin, int64_t end)
-    : grid_(grid), at_{grid.move_.src_offset, grid.move_.dst_offset}, left_(end - begin) {
+    : grid_(grid), at_(grid.origin_), left_(end - begin) {
   for (const Loop& loop : grid.loops_) {
     indices_.push_back(begin % loop.count);
     begin /= loop.count;
@@ -82,8 +114,10 @@ bool TileGrid::Cursor::Next(Visit* visit) {
   if (left_ == 0) return false;
   *visit = {at_, 0, indices_[0]};
   for (int bit = 0; bit < grid_.uneven_.size(); ++bit) {
-    const UnevenAxis& axis = grid_.uneven_[bit];
-    if (tile_index(axis.loop) == axis.tiles - 1) visit->shape |= 1 << bit;
+    const UnevenTile& uneven = grid_.uneven_[bit];
+    if (tile_index(uneven.loop) != uneven.index) continue;
+    visit->shape |= 1 << bit;
+    visit->at = {visit->at.src + uneven.shift.src, visit->at.dst + uneven.shift.dst};
   }
   Advance();
   return true;

@@ -12,7 +12,9 @@ namespace phi::inline v1::cpu {
 class TileGrid {
  public:
   // A sweep writes to at most `runs_per_sweep` dense runs of the destination, or is one tile.
-  TileGrid(const Move& normal, const TileGoal& goal, int64_t runs_per_sweep);
+  // The source starts `src_past_line` bytes into a cache line; its later tiles start one, if they
+  // can.
+  TileGrid(const Move& normal, const TileGoal& goal, int64_t runs_per_sweep, int64_t src_past_line);
 
   // Positions in the order. A few may hold no tile.
   int64_t size() const { return size_; }
@@ -26,7 +28,7 @@ class TileGrid {
   };
   const Loop& InnermostLoop() const { return loops_[sweep_length() == 1 && loops_.size() > 1]; }
 
-  // The last tile on a cut axis takes what is left over, so tiles come in up to four shapes.
+  // The first and last tile on a cut axis may differ, so tiles come in up to eight shapes.
   int shapes() const { return 1 << uneven_.size(); }
   Move Shape(int shape) const;
 
@@ -53,17 +55,23 @@ class TileGrid {
   };
 
  private:
-  // A cut axis whose last tile is longer. Its tiles are counted by one loop, and the sweep's too.
-  struct UnevenAxis {
+  // A tile that is not as long as the others on its axis, which one loop counts, and the sweep too.
+  struct UnevenTile {
     int axis;
     int loop;
-    int64_t tiles;
+    int64_t index;
+    int64_t extra;
+    Offsets shift;
   };
 
+  int64_t AligningShortfall(const AxisVector<int>& src_order, const int* axis,
+                            int64_t past_line) const;
+
   Move move_;
+  Offsets origin_;
   DDim tile_;
   AxisVector<Loop> loops_;  // Innermost first; the first is the sweep.
-  AxisVector<UnevenAxis> uneven_;
+  AxisVector<UnevenTile> uneven_;
   int swept_loop_ = 0;  // The loop that counts sweeps along the swept axis; 0 if there is none.
   int64_t swept_tiles_ = 1;
   int64_t size_ = 1;

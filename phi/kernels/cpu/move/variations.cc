@@ -36,6 +36,9 @@ void Walk(const Contest&, Recipe* recipe) {
   recipe->hints.order = kOrder;
 }
 
+// Aligning the source can leave the destination unaligned.
+void EvenTiles(const Contest&, Recipe* recipe) { recipe->src_past_line = 0; }
+
 void ShortSweeps(const Contest&, Recipe* recipe) { recipe->runs_per_sweep = 256; }
 
 }  // namespace
@@ -55,6 +58,7 @@ std::span<const Variation> Variations() {
                                               NextLoop,
                                               NextLoop,
                                               Reshape<1, 32>,
+                                              EvenTiles,
                                               ShortSweeps};
   return kVariations;
 }
