@@ -17,11 +17,13 @@ constexpr auto kFirstTrialsCost = std::chrono::microseconds(50);
 constexpr int kTimePerAllowance = 3;
 // A plan's first calls wake threads and move data between caches. The last level fills slowly.
 constexpr auto kShortestTrial = std::chrono::microseconds(80);
-constexpr int kFewestCalls = 4;
+constexpr int kFewestCalls = 3;
 constexpr int kCallsToRefill = 8;
 constexpr int kMostCalls = 24;
 constexpr double kWinningShare = 0.97;
-constexpr double kHopelessShare = 1.1;
+// A rival that has stopped gaining is dropped early if it is this far behind.
+constexpr double kHopelessShare = 1.05;
+constexpr auto kWakingTime = std::chrono::microseconds(10);
 constexpr int64_t kMostScratchBytes = 2 << 20;
 
 }  // namespace
@@ -60,7 +62,7 @@ void TunedMove::RunAndLearn(const CPUContext& dev_ctx, const void* src, void* ds
   if (&runner == &rival_) {
     allowance_ -= taken - std::min(taken, champion_.pace);
     const bool gaining = taken < kWinningShare * rival_.last;
-    if (!gaining && taken > kShortestTrial + kHopelessShare * champion_.pace) rival_.calls_due = 0;
+    if (!gaining && taken > kWakingTime + kHopelessShare * champion_.pace) rival_.calls_due = 0;
   }
   runner.Record(taken);
 }
