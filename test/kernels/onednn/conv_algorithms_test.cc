@@ -1,6 +1,8 @@
 #include <hwy/targets.h>
 
+#include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <thread>
 
 #include "phi/api/conv.h"
@@ -117,6 +119,46 @@ TEST(OneDnnConv, CutsChannelsFirstImagesAmongManyThreads) {
         Layer({1, 16, 45, 30}, {16, 16, 3, 3})}) {
     layer.options.layout = DataLayout::NCHW;
     layer.ExpectRight(OneDNNContext(nullptr, &pool));
+  }
+}
+
+TEST(OneDnnConv, RunsDepthwisePlanesOfAnyShapeOnEveryInstructionSet) {
+  SerialPool pool(7);
+  const OneDNNContext context(nullptr, &pool);
+  for (int64_t targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
+    hwy::SetSupportedTargetsForTest(targets);
+    for (const DDim& dims : {DDim{2, 5, 1, 1}, {3, 9, 2, 3}, {2, 3, 15, 33}, {1, 1, 60, 64}}) {
+      for (const auto& [height, width] : {std::pair(3, 3), {5, 7}, {7, 3}}) {
+        for (const int64_t stride : {1, 2}) {
+          Layer layer(dims, {dims[1], 1, height, width}, dims[1]);
+          layer.options.layout = DataLayout::NCHW;
+          layer.options.window.strides = {stride, stride};
+          const Conv conv = layer.With(context, "planar_depthwise");
+          EXPECT_TRUE(CloseTo(conv(layer.x),
+                              ReferenceConv(layer.x, layer.w, layer.bias, {}, layer.options)))
+              << dims << ' ' << layer.w.dims() << ' ' << stride;
+        }
+      }
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
+}
+
+TEST(OneDnnConv, KeepsANaNInItsOwnDepthwiseWindows) {
+  Layer layer({1, 3, 9, 9}, {3, 1, 3, 3}, 3);
+  layer.options.layout = DataLayout::NCHW;
+  // The last value of the first plane, which vectors of the second plane's first row load too.
+  layer.x.data<float>()[80] = std::numeric_limits<float>::quiet_NaN();
+  const DenseTensor out = layer.With(OneDNNContext(), "planar_depthwise")(layer.x);
+  const auto is_nan = [](float value) { return std::isnan(value); };
+  EXPECT_EQ(std::count_if(out.data<float>(), out.data<float>() + out.numel(), is_nan), 4);
+}
+
+TEST(OneDnnConv, TransposesDepthwisePlanesOnlyWhereTheirRowsAreShort) {
+  for (const auto& [side, best] : {std::pair(28, "planar_depthwise"), {1, "depthwise"}}) {
+    Layer layer({1, 32, side, side}, {32, 1, 5, 5}, 32);
+    layer.options.layout = DataLayout::NCHW;
+    EXPECT_EQ(layer.Algorithms()[0], best);
   }
 }
 

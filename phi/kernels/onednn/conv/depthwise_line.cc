@@ -6,7 +6,7 @@
 #define HWY_TARGET_INCLUDE "phi/kernels/onednn/conv/depthwise_line.cc"
 #include <hwy/foreach_target.h>
 // After foreach_target.h, which includes this file once for each target.
-#include "phi/kernels/onednn/conv/vectors-inl.h"
+#include "phi/kernels/onednn/conv/depthwise_window-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace phi::inline v1::onednn::HWY_NAMESPACE {
@@ -29,29 +29,19 @@ HWY_INLINE void ListInputs(const DepthwiseLine& line, int64_t start, int span,
 template <int kTaps, int kStride, typename Part>
 HWY_INLINE void SumTile(const DepthwiseLine& line, const float* const* pixels, int64_t shift,
                         int64_t channel, const Part& part, Vector (&sums)[kPixels]) {
-  constexpr int kSpan = (kPixels - 1) * kStride + kTaps;
+  constexpr int kSpan = SpanOf(kPixels, kTaps, kStride);
   const float* const panel = line.panels + channel / kLanes * line.panel_size;
   for (int64_t index = 0; index < line.count; ++index, pixels += kSpan) {
-    Vector weights[kTaps];
-    PHI_UNROLLED
-    for (int tap = 0; tap < kTaps; ++tap) {
-      weights[tap] = hn::LoadU(kTag, panel + (line.taps[index] + tap) * kLanes);
-    }
-    PHI_UNROLLED
-    for (int input = 0; input < kSpan; ++input) {
-      const Vector value = part.Load(pixels[input] + (shift + channel));
-      PHI_UNROLLED
-      for (int pixel = 0; pixel < kPixels; ++pixel) {
-        const int tap = input - pixel * kStride;
-        if (tap >= 0 && tap < kTaps) sums[pixel] = hn::MulAdd(value, weights[tap], sums[pixel]);
-      }
-    }
+    const float* const taps = panel + line.taps[index] * kLanes;
+    AddWindows<kTaps, kStride>(
+        [&](int tap) HWY_ATTR { return hn::LoadU(kTag, taps + tap * kLanes); },
+        [&](int input) HWY_ATTR { return part.Load(pixels[input] + (shift + channel)); }, sums);
   }
 }
 
 template <int kTaps, int kStride>
 void RunLine(const DepthwiseLine& line, const Epilogue& epilogue) {
-  constexpr int kSpan = (kPixels - 1) * kStride + kTaps;
+  constexpr int kSpan = SpanOf(kPixels, kTaps, kStride);
   const int64_t channels = line.channels;
   const int64_t width = line.width.input;
   const float* pixels[kMaxDepthwiseLines * kSpan];

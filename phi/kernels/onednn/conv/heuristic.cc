@@ -8,10 +8,12 @@
 #include "phi/core/integer_math.h"
 #include "phi/kernels/onednn/conv/channels_first.h"
 #include "phi/kernels/onednn/conv/clamp_pass.h"
+#include "phi/kernels/onednn/conv/depthwise_bands.h"
 #include "phi/kernels/onednn/conv/depthwise_conv.h"
 #include "phi/kernels/onednn/conv/direct_conv.h"
 #include "phi/kernels/onednn/conv/gemm_conv.h"
 #include "phi/kernels/onednn/conv/planar_conv.h"
+#include "phi/kernels/onednn/conv/planar_depthwise_conv.h"
 #include "phi/kernels/onednn/conv/widened_conv.h"
 #include "phi/kernels/onednn/conv/winograd_conv.h"
 
@@ -30,6 +32,8 @@ constexpr double kGatherValue = 16;
 constexpr double kTransformValue = 36;
 constexpr double kAddResidual = 64;
 constexpr double kClampValue = 4;
+// Taking one value from channels first to channels last, or back.
+constexpr double kTransposeValue = 20;
 // Entering oneDNN.
 constexpr double kPrimitiveCall = 1.5e6;
 // oneDNN's generic loops, against its generated code.
@@ -82,6 +86,17 @@ double WinogradCost(const ConvProblem& problem, TileShape shape, WeightUse use) 
                            kTransformValue * tiles * (inputs + outputs));
 }
 
+// For a channels-first depthwise problem: lanes idle on short rows, or on few channels.
+bool RowsBeatTransposes(const ConvProblem& problem) {
+  const auto& [depth, height, width] = problem.axes;
+  const double along_rows = RoundUp(height.output, kBandRows) *
+                            RoundUp(width.output, VectorLanes()) * problem.taps() * width.stride;
+  const double across_channels = problem.out_pixels() * problem.taps() +
+                                 kTransposeValue * (problem.in_pixels() + problem.out_pixels());
+  return along_rows * problem.in_channels <
+         across_channels * RoundUp(problem.in_channels, VectorLanes());
+}
+
 // Our own algorithms, which compute in float32.
 std::vector<Candidate> VectorCandidates(const ConvProblem& problem, WeightUse use) {
   std::vector<Candidate> candidates{{GemmCost(problem, use), {"gemm", PrepareGemm}}};
@@ -112,6 +127,10 @@ std::vector<ConvAlgorithm> RankAlgorithms(const ConvProblem& problem, WeightUse 
   if (!narrow && PlanarApplies(problem)) ranked.push_back({"planar", PreparePlanar});
   for (const auto& [cost, algorithm] : candidates) {
     ranked.push_back({algorithm.name, InEitherLayout(algorithm.prepare)});
+  }
+  if (!narrow && PlanarDepthwiseApplies(problem)) {
+    ranked.insert(ranked.begin() + (RowsBeatTransposes(problem) ? 0 : 1),
+                  {"planar_depthwise", PreparePlanarDepthwise});
   }
   return ranked;
 }
