@@ -89,7 +89,7 @@ void PlanScatter(const Values& extents, const Values& buffer, const Values& dst,
                  const Workload& load, TileShape* shape) {
   const Runs runs = RunsOf(extents, dst, load.dst_width, 0);
 
-  const bool staged = load.streams && !load.reads_dst && runs.bytes >= kShortestStreamedRow;
+  const bool staged = load.streams && runs.bytes >= kShortestStreamedRow;
   shape->scatter = MoveBetween(extents, buffer, staged ? runs.packed_strides : dst, load.dst_width);
   if (!staged) return;
   shape->run_bytes = runs.bytes;
@@ -124,7 +124,7 @@ TileShape MakeShape(const Tiling& tiling, Values extents, const Values& table_st
   if (tiling.gathers || load.work_width == 0) {
     shape.gather = MoveBetween(extents, src, src_buffer, load.src_width);
   }
-  if (load.streams) {
+  if (load.prefetches) {
     shape.src_lines = LinesOf(RunsOf(extents, src, load.src_width, kCacheLine));
     if (load.reads_dst) shape.dst_lines = LinesOf(RunsOf(extents, dst, load.dst_width, kCacheLine));
   }

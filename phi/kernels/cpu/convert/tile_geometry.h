@@ -21,7 +21,7 @@ struct TileShape {
   std::optional<TileMove> gather_dst;  // Of the old values.
   std::optional<TileMove> scatter;
 
-  // Only where the tensors outgrow the caches.
+  // Only where the tensors strain the caches.
   // An offset in each cache line that the tile reads.
   std::vector<int64_t> src_lines;
   std::vector<int64_t> dst_lines;

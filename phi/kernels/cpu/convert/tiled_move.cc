@@ -37,11 +37,17 @@ DataType WorkType(const std::optional<Arithmetic>& arithmetic) {
 
 Workload WorkloadOf(const BoundTransform& transform) {
   const std::optional<Arithmetic>& arithmetic = transform.spec.arithmetic;
-  // Both tensors share the last level with other work, and a server's is too large to count on.
-  const int64_t most_cached = std::min<int64_t>(Caches().l3 / 2, 32 << 20);
+  // A server's last level is too large to count on.
+  const int64_t cache = std::min<int64_t>(Caches().l3, 64 << 20);
   const int64_t bytes = transform.x.nbytes() + transform.out.nbytes();
-  return {SizeOf(transform.x.dtype()), SizeOf(transform.out.dtype()), SizeOf(WorkType(arithmetic)),
-          arithmetic && arithmetic->beta != 0, bytes > most_cached};
+  const bool reads_dst = arithmetic && arithmetic->beta != 0;
+  const int64_t src_width = SizeOf(transform.x.dtype());
+  const int64_t dst_width = SizeOf(transform.out.dtype());
+  // Both tensors share the cache with other work. Streaming leaves it to the source, which gains
+  // nothing where the source is a small part of the whole.
+  const int64_t most_stored = dst_width >= 4 * src_width ? cache : cache / 2;
+  return {src_width, dst_width,         SizeOf(WorkType(arithmetic)),
+          reads_dst, bytes > cache / 2, bytes > most_stored && !reads_dst};
 }
 
 Lookahead Ahead(const std::byte* base, const std::vector<int64_t>& lines) {
@@ -121,9 +127,7 @@ void TiledMove::RunTile(const Call& call, const PlacedTile& tile, const PlacedTi
   std::byte* src_buffer = stage + geometry_.buffers().stage;
   const Lookahead ahead = Ahead(call.src + next.src_offset, next.shape->src_lines);
 
-  const bool streams =
-      load_.streams && !load_.reads_dst;  // Else the lines are in the cache anyway.
-  if (streams) PrefetchPartialLines(*next.shape, call.dst + next.dst_offset, load_.dst_width);
+  if (load_.streams) PrefetchPartialLines(*next.shape, call.dst + next.dst_offset, load_.dst_width);
 
   if (work_ == DataType::UNDEFINED) {
     (*shape.gather)(src, dst_buffer);
@@ -139,7 +143,7 @@ void TiledMove::RunTile(const Call& call, const PlacedTile& tile, const PlacedTi
                      {call.Entry(alpha), call.Entry(shift), shape.table_rows.data(),
                       geometry_.period(), tile.phase},
                      shape.run_bytes == 0 ? ahead : Lookahead(),
-                     streams && !shape.scatter};
+                     load_.streams && !shape.scatter};
     Convert(call, job, shape, next, src_buffer + geometry_.buffers().src);
   }
   if (shape.scatter) (*shape.scatter)(dst_buffer, shape.run_bytes != 0 ? stage : dst);

@@ -18,7 +18,7 @@ struct Goal {
   int64_t dst_run;
 };
 constexpr Goal kCachedGoal{4096, 32768, 512, 512};
-constexpr Goal kStreamingGoal{2048, 32768, 512, 1024};
+constexpr Goal kPrefetchingGoal{2048, 32768, 512, 1024};
 
 using Stride = int64_t TransformAxis::*;
 
@@ -49,7 +49,7 @@ Run RunOf(std::vector<TiledAxis>& axes, const std::vector<int>& order, int64_t w
 
 // Doubles the shorter of the two runs until the tile is large enough.
 void GrowTile(std::vector<TiledAxis>& axes, const Workload& load) {
-  const Goal& goal = load.streams ? kStreamingGoal : kCachedGoal;
+  const Goal& goal = load.prefetches ? kPrefetchingGoal : kCachedGoal;
   const std::vector<int> src_order = InsideOut(axes, &TransformAxis::src_stride);
   const std::vector<int> dst_order = InsideOut(axes, &TransformAxis::dst_stride);
   while (true) {
@@ -117,7 +117,7 @@ Tiling ChooseTiling(const TransformMove& move, const Workload& load) {
   GrowTile(axes, load);
 
   Tiling tiling{{}, 0, false, false, move.src_offset, move.dst_offset, move.first_channel};
-  const bool follows_src = load.src_width > load.dst_width && !load.reads_dst && !load.streams;
+  const bool follows_src = load.src_width > load.dst_width && !load.reads_dst && !load.prefetches;
   for (const int index :
        InsideOut(axes, follows_src ? &TransformAxis::src_stride : &TransformAxis::dst_stride)) {
     tiling.axes.push_back(axes[index]);

@@ -15,8 +15,8 @@
 // padding keeps the padded axis outermost in its tile: rows of zeros follow the data, and one
 // scatter writes whole blocks.
 //
-// Past the size of the caches, rows follow the destination and stream to it, while the next tile's
-// source is prefetched. A scatter then writes to a stage, which streams out in turn.
+// Near the size of the caches, rows follow the destination, while the next tile's source is
+// prefetched. Past it they stream too. A scatter then writes to a stage, which streams out in turn.
 
 namespace phi::inline v1::cpu::convert {
 
@@ -26,7 +26,8 @@ struct Workload {
   int64_t dst_width;
   int64_t work_width;  // What the arithmetic computes in; 0 for a move that only pads.
   bool reads_dst;
-  bool streams;  // The tensors outgrow the caches.
+  bool prefetches;  // The tensors strain the caches.
+  bool streams;     // They outgrow them, and the destination is not read.
 };
 
 struct TiledAxis : TransformAxis {
