@@ -34,6 +34,13 @@ class ChunkPass {
       : steps_(steps), detour_(steps.chunk), last_first_(last_first) {}
 
   void Run(const CPUContext& dev_ctx, std::byte* data, std::byte* scratch) const {
+    const int64_t chunks = steps_.starts.elements();
+    // Threads would each read what the others wrote, which costs more than they save while one
+    // core's cache holds both the chunk and its buffer.
+    if (chunks == 1 && 2 * steps_.chunk.bytes() <= Caches().l2) {
+      detour_.load->RunInline(data, scratch);
+      return detour_.store->RunInline(scratch, data);
+    }
     const int64_t lane_bytes = steps_.LaneBytes();
     const auto load = [&](int64_t chunk, int64_t lane) {
       detour_.load->Run(dev_ctx, data + StartOf(chunk).src, scratch + lane * lane_bytes);
@@ -41,7 +48,6 @@ class ChunkPass {
     const auto store = [&](int64_t chunk, int64_t lane) {
       detour_.store->Run(dev_ctx, scratch + lane * lane_bytes, data + StartOf(chunk).dst);
     };
-    const int64_t chunks = steps_.starts.elements();
     if (!steps_.Shifts()) {
       const auto both = [&](int64_t chunk, int lane) {
         load(chunk, lane);
