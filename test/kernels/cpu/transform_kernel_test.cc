@@ -6,6 +6,7 @@
 #include "phi/api/transform.h"
 #include "phi/backends/cpu/cpu_allocator.h"
 #include "phi/backends/cpu/cpu_context.h"
+#include "phi/backends/cpu/cpu_info.h"
 #include "phi/kernels/transfer_layout_kernel.h"
 #include "test/support/host_backend.h"
 #include "test/support/transform_reference.h"
@@ -98,8 +99,8 @@ TEST(CpuTransform, TakesElementsAtOddAddresses) {
   EXPECT_TRUE(SameBits(out, Transform(x, options)));
 }
 
-// A batch that outgrows any cache streams. It must equal its images, which do not.
-TEST(CpuTransform, StreamsABatchAsItMovesOneImage) {
+// A batch of so many MiB must equal its images, which are neither prefetched nor streamed.
+void ExpectBatchesEqualTheirImages(int64_t mib) {
   struct Case {
     DDim image;
     TransformOptions options;
@@ -122,7 +123,7 @@ TEST(CpuTransform, StreamsABatchAsItMovesOneImage) {
     std::memset(expected.data(), 1, expected.nbytes());
     Transform(CPUContext(), image, test.options, &expected);
 
-    const int64_t images = (int64_t{34} << 20) / (image.nbytes() + expected.nbytes());
+    const int64_t images = (mib << 20) / (image.nbytes() + expected.nbytes());
     const auto repeated = [images](const DenseTensor& one, const DenseTensor& storage,
                                    int64_t stride) {
       DDim dims = one.dims();
@@ -142,6 +143,12 @@ TEST(CpuTransform, StreamsABatchAsItMovesOneImage) {
     }
   }
 }
+
+TEST(CpuTransform, PrefetchesABatchAsItMovesOneImage) {
+  ExpectBatchesEqualTheirImages(std::clamp<int64_t>(cpu::Caches().l3 >> 20, 2, 64) * 3 / 4);
+}
+
+TEST(CpuTransform, StreamsABatchAsItMovesOneImage) { ExpectBatchesEqualTheirImages(66); }
 
 TEST(CpuTransferLayout, RefusesTagsThatItCannotFollow) {
   DenseTensor x = RandomTensor(FLOAT32, {2, 3, 4, 5});
