@@ -128,7 +128,8 @@ Items Items::Of(const DenseTensor& tensor) {
   items.data = const_cast<void*>(tensor.data());
   items.dims = tensor.dims();
   items.item_size = SizeOf(tensor.dtype());
-  for (const int64_t stride : tensor.strides()) items.strides.push_back(stride * items.item_size);
+  // Unsigned, since the strides of an empty tensor, which address nothing, may overflow.
+  for (const uint64_t stride : tensor.strides()) items.strides.push_back(stride * items.item_size);
   items.dtype = tensor.dtype();
   items.place = tensor.place();
   items.writable = tensor.is_writable();
