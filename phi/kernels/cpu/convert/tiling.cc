@@ -80,13 +80,16 @@ DensePart DensePartOf(const Tiling& tiling, Stride stride, int64_t width) {
   return part;
 }
 
-// A row ends with the first axis that is cut. It crosses channels only in its first vector, which
-// keeps the table of coefficients small.
+// A row ends with the first axis that is cut. Once it has left the channels, it crosses them again
+// only in its first vector, which keeps the table of coefficients small.
 int MostRowAxes(const std::vector<TiledAxis>& axes) {
   int count = 0;
   int64_t length = 1;
+  bool left_channels = false;
   for (const TiledAxis& axis : axes) {
-    if (axis.padding != 0 || (axis.channel_stride != 0 && length >= kMaxLanes)) break;
+    const bool returns = left_channels && axis.channel_stride != 0;
+    if (axis.padding != 0 || (returns && length >= kMaxLanes)) break;
+    left_channels |= axis.channel_stride == 0;
     ++count;
     length *= axis.tile;
     if (axis.tile < axis.extent) break;
