@@ -2,14 +2,14 @@
 
 #include <pthread.h>
 
-#include <vector>
+#include <set>
 
 namespace phi::inline v1 {
 namespace {
 
 struct LiveMutexes {
   std::mutex guard;
-  std::vector<std::mutex*> all;
+  std::set<std::mutex*> all;  // A model has one for each convolution.
 };
 
 LiveMutexes& Live();
@@ -36,12 +36,12 @@ LiveMutexes& Live() {
 
 ForkSafeMutex::ForkSafeMutex() {
   const std::lock_guard lock(Live().guard);
-  Live().all.push_back(this);
+  Live().all.insert(this);
 }
 
 ForkSafeMutex::~ForkSafeMutex() {
   const std::lock_guard lock(Live().guard);
-  std::erase(Live().all, this);
+  Live().all.erase(this);
 }
 
 }  // namespace phi::inline v1
