@@ -130,6 +130,10 @@ void Consider(const Move& move, const Row& src, const Row& dst, const TransposeK
   // Narrow accesses come back to their lines, and should do so soon. But where destination rows
   // crowd a set, only a few of them may be open at a time.
   Order order = loads < stores ? Order::kAlongDestination : Order::kAlongSource;
+  // A diagonal finishes a square of whole lines before it starts the next.
+  if (loads == stores && kernel.load_bytes <= kCacheLine / 2 && src_crowd < kCrowdedSet / 2) {
+    order = Order::kDiagonal;
+  }
   // Short destination rows share lines with their neighbours, and are best finished at once.
   if (dst.length <= 4 * loads && src_crowd < kCrowdedSet) order = Order::kAlongDestination;
   if (loads > stores && dst_crowd >= kCrowdedSet) order = Order::kAlongDestination;
