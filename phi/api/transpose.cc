@@ -1,5 +1,6 @@
 #include "phi/api/transpose.h"
 
+#include "phi/api/dense_call.h"
 #include "phi/api/dispatch.h"
 #include "phi/core/integer_math.h"
 #include "phi/infermeta/transpose.h"
@@ -20,16 +21,9 @@ void RunPermuting(const char* name, const DeviceContext& dev_ctx, const DenseTen
   const Kernel& kernel = SelectKernel(name, dev_ctx, x);
   const auto run = kernel.GetVariadicKernelFn<TransposeFunction>();
   if (kernel.accepts_views()) return run(dev_ctx, x, perm, out);
-
-  // A kernel in PaddlePaddle's style: the shape is inferred for it, and its tensors are dense.
-  DenseTensor target = *out;
-  MetaTensor target_meta(&target);
-  TransposeInferMeta(x, moved, &target_meta);
-  const bool direct = target.is_contiguous() && !target.MayOverlap(x);
-  DenseTensor result = direct ? target : DenseTensor(x.dtype(), target.dims(), x.layout());
-  run(dev_ctx, Contiguous(dev_ctx, x), perm, &result);
-  if (!direct) Copy(dev_ctx, result, &target);
-  *out = direct ? result : target;
+  RunOnDenseTensors(
+      dev_ctx, x, out, [&](MetaTensor* meta) { TransposeInferMeta(x, moved, meta); },
+      [&](const DenseTensor& dense, DenseTensor* result) { run(dev_ctx, dense, perm, result); });
 }
 
 }  // namespace

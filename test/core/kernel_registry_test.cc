@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "phi/api/dispatch.h"
+#include "phi/api/transform.h"
 #include "phi/api/transpose.h"
 #include "phi/backends/cpu/cpu_context.h"
 #include "phi/kernels/transpose_kernel.h"
@@ -34,6 +35,13 @@ void DenseMatrixTransposeKernel(const Context& dev_ctx, const DenseTensor& x,
   for (int64_t i = 0; i < x.numel(); ++i) result[i % columns * rows + i / columns] = x.data<T>()[i];
 }
 
+template <typename T, typename Context>
+void DenseAccumulateKernel(const Context& dev_ctx, const DenseTensor& x,
+                           const TransformOptions& /*options*/, DenseTensor* out) {
+  T* result = dev_ctx.template Alloc<T>(out);
+  for (int64_t i = 0; i < x.numel(); ++i) result[i] += x.data<T>()[i];
+}
+
 template <typename Context>
 void AliasKernel(const Context& /*dev_ctx*/, const DenseTensor& x, DenseTensor* out) {
   out->ShareDataWith(x);
@@ -47,6 +55,7 @@ PD_REGISTER_KERNEL(shift, CPU, ALL_LAYOUT, phi::ShiftKernel, float, int, phi::dt
   }
 }
 PD_REGISTER_KERNEL(transpose, CPU, NDHWC, phi::DenseMatrixTransposeKernel, uint16_t) {}
+PD_REGISTER_KERNEL(transform, CPU, NDHWC, phi::DenseAccumulateKernel, int32_t) {}
 PD_REGISTER_KERNEL_FOR_ALL_DTYPE(alias, CPU, ALL_LAYOUT, phi::AliasKernel<phi::CPUContext>) {}
 
 namespace phi::test {
@@ -148,6 +157,17 @@ TEST_F(KernelRegistry, HandsDenseTensorsToAKernelThatTakesNoViews) {
   DenseTensor overlapping = storage.View({5, 3}, {-7, 1}, 40);
   Transpose(context_, x, {1, 0}, &overlapping);
   EXPECT_TRUE(SameBits(storage.View({5, 3}, {-7, 1}, 40), expected));
+}
+
+TEST_F(KernelRegistry, HandsADenseCopyOfOutToATransformThatAddsToIt) {
+  std::vector<int32_t> values = {1, 10, 2, 20, 3, 30};
+  DenseTensor storage = DenseTensor::Borrow(values.data(), DataType::INT32, {6});
+  storage.set_layout(DataLayout::NDHWC);
+  DenseTensor out = storage.View({3}, {2}, 1);
+  TransformOptions options{"C", "C"};
+  options.beta = 1;
+  Transform(context_, storage.View({3}, {2}), options, &out);
+  EXPECT_THAT(values, testing::ElementsAre(1, 11, 2, 22, 3, 33));
 }
 
 }  // namespace

@@ -4,6 +4,12 @@
 
 namespace phi::inline v1 {
 
+void CheckAddend(const TransformOptions& options, const DenseTensor& out) {
+  PADDLE_ENFORCE(
+      options.beta == 0 || out.initialized(),
+      errors::InvalidArgument("transform: beta %s needs an out to add to", options.beta));
+}
+
 BoundTransform PrepareTransform(const DeviceContext& dev_ctx, DataType dtype, const DenseTensor& x,
                                 const TransformOptions& options, const DenseTensor* out,
                                 MoveRunner run_move) {
@@ -15,9 +21,7 @@ BoundTransform PrepareTransform(const DeviceContext& dev_ctx, DataType dtype, co
   PADDLE_ENFORCE(x.opaque_layout() == nullptr && out->opaque_layout() == nullptr,
                  errors::InvalidArgument("transform: no layout string describes a tensor in "
                                          "oneDNN's layout; convert it with TransferLayout"));
-  PADDLE_ENFORCE(
-      options.beta == 0 || out->initialized(),
-      errors::InvalidArgument("transform: beta %s needs an out to add to", options.beta));
+  CheckAddend(options, *out);
 
   DenseTensor result = *out;
   MetaTensor result_meta(&result);

@@ -33,4 +33,7 @@ PHI_API std::string GeometryKey(const BoundTransform& transform);
 PHI_API BoundMove PrepareTransferLayout(const DeviceContext& dev_ctx, const DenseTensor& x,
                                         DataLayout dst_layout, DenseTensor* out);
 
+// Throws if there is a beta, but no values in `out` for it to scale.
+void CheckAddend(const TransformOptions& options, const DenseTensor& out);
+
 }  // namespace phi::inline v1

@@ -10,6 +10,7 @@ namespace phi::inline v1::python {
 namespace {
 
 double ToNumber(nb::handle value, const char* name) {
+  if (PyFloat_CheckExact(value.ptr())) return PyFloat_AS_DOUBLE(value.ptr());
   const double number = PyFloat_AsDouble(value.ptr());
   if (number != -1 || PyErr_Occurred() == nullptr) return number;
   const bool too_large = PyErr_ExceptionMatches(PyExc_OverflowError) != 0;
@@ -36,8 +37,9 @@ void ReadNumbers(nb::handle given, const char* name, std::vector<double>* number
   const nb::object values = AsBuiltin(given);
   numbers->clear();
   if (!IsSequence(values)) return numbers->push_back(ToNumber(values, name));
-  numbers->reserve(nb::len(values));
-  for (const nb::handle value : values) numbers->push_back(ToNumber(value, name));
+  const auto fixed = nb::borrow<nb::tuple>(Checked(PySequence_Tuple(values.ptr())));
+  numbers->reserve(fixed.size());
+  for (const nb::handle value : fixed) numbers->push_back(ToNumber(value, name));
 }
 
 std::vector<int> ToChannelOrder(nb::handle given) {

@@ -26,7 +26,7 @@ class TransformPlan {
         std::max(spec.channel_order.size(), spec.arithmetic ? spec.arithmetic->alpha.size() : 0);
     is_small_ = steps_.moves.size() + steps_.fills.size() <= kMaxPlannedMoves &&
                 channels <= kMaxPlannedChannels;
-    VLOG(4) << "transform " << spec.src << " to " << spec.dst << ":\n" << steps_;
+    VLOG(2) << "transform " << spec.src << " to " << spec.dst << ":\n" << steps_;
     if (!is_small()) return;
     for (const TransformMove& move : steps_.moves) tiled_.push_back(PlanTiles(move, transform));
   }

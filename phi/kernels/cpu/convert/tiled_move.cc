@@ -67,7 +67,7 @@ void PrefetchPartialLines(const TileShape& shape, const std::byte* dst, int64_t 
 
 TileGeometry PlanTiles(const TransformMove& move, const Workload& load) {
   const Tiling tiling = ChooseTiling(move, load);
-  VLOG(4) << "transform: " << tiling;
+  VLOG(2) << "transform: " << tiling;
   return {tiling, load};
 }
 

@@ -13,6 +13,8 @@
 #include <cstdint>
 #include <numbers>
 
+#include "phi/infermeta/conv.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace phi::inline v1::cpu::HWY_NAMESPACE {
 
@@ -120,6 +122,39 @@ HWY_INLINE Vector Gelu(Vector x) {
 HWY_INLINE Vector GeluTanh(Vector x) {
   constexpr float kScale = 2 * std::numbers::sqrt2_v<float> * std::numbers::inv_sqrtpi_v<float>;
   return TimesSigmoid(x, hn::Mul(x, Polynomial(hn::Mul(x, x), kScale, kScale * 0.044715F)));
+}
+
+// Calls `use` with the activation as a function of one vector.
+template <typename Use>
+HWY_INLINE void WithActivation(const Activation& activation, const Use& use) {
+#define PHI_USE(expression) use([&](Vector v) HWY_ATTR { return expression; })
+  const Vector alpha = Splat(activation.alpha);
+  const Vector beta = Splat(activation.beta);
+  switch (activation.kind) {
+    case Activation::kNone:
+      return PHI_USE(v);
+    case Activation::kRelu:
+      return PHI_USE(hn::IfThenZeroElse(hn::Lt(v, Splat(0)), v));
+    case Activation::kLeakyRelu:
+      return PHI_USE(LeakyRelu(v, alpha));
+    case Activation::kClip:
+      return PHI_USE(Clip(v, alpha, beta));
+    case Activation::kSigmoid:
+      return PHI_USE(TimesSigmoid(Splat(1), v));
+    case Activation::kTanh:
+      return PHI_USE(Tanh(v));
+    case Activation::kHardSigmoid:
+      return PHI_USE(HardSigmoid(v, alpha, beta));
+    case Activation::kHardSwish:
+      return PHI_USE(hn::Mul(v, HardSigmoid(v, Splat(1.0F / 6), Splat(0.5F))));
+    case Activation::kSilu:
+      return PHI_USE(TimesSigmoid(v, v));
+    case Activation::kGelu:
+      return PHI_USE(Gelu(v));
+    case Activation::kGeluTanh:
+      return PHI_USE(GeluTanh(v));
+  }
+#undef PHI_USE
 }
 
 }  // namespace phi::inline v1::cpu::HWY_NAMESPACE

@@ -44,32 +44,8 @@ void Map(UnaryOp op, const float* x, int64_t size, float* out) {
 }
 
 void Activate(const Activation& activation, const float* x, int64_t size, float* out) {
-  const Vector alpha = Splat(activation.alpha);
-  const Vector beta = Splat(activation.beta);
-  switch (activation.kind) {
-    case Activation::kNone:
-      return PHI_MAP(v);
-    case Activation::kRelu:
-      return PHI_MAP(hn::IfThenZeroElse(hn::Lt(v, Splat(0)), v));
-    case Activation::kLeakyRelu:
-      return PHI_MAP(LeakyRelu(v, alpha));
-    case Activation::kClip:
-      return PHI_MAP(Clip(v, alpha, beta));
-    case Activation::kSigmoid:
-      return PHI_MAP(TimesSigmoid(Splat(1), v));
-    case Activation::kTanh:
-      return PHI_MAP(Tanh(v));
-    case Activation::kHardSigmoid:
-      return PHI_MAP(HardSigmoid(v, alpha, beta));
-    case Activation::kHardSwish:
-      return PHI_MAP(hn::Mul(v, HardSigmoid(v, Splat(1.0F / 6), Splat(0.5F))));
-    case Activation::kSilu:
-      return PHI_MAP(TimesSigmoid(v, v));
-    case Activation::kGelu:
-      return PHI_MAP(Gelu(v));
-    case Activation::kGeluTanh:
-      return PHI_MAP(GeluTanh(v));
-  }
+  WithActivation(activation,
+                 [&](const auto& function) HWY_ATTR { MapWith(x, size, out, function); });
 }
 
 #undef PHI_MAP

@@ -29,30 +29,8 @@ HWY_INLINE void FinishWith(const OutputBlock block, const float* added, float* o
 
 void FinishBlock(const Activation& activation, const OutputBlock& block, const float* added,
                  float* out) {
-  const Vector alpha = Splat(activation.alpha);
-  const Vector beta = Splat(activation.beta);
-#define PHI_FINISH(result) FinishWith(block, added, out, [&](Vector v) HWY_ATTR { return result; })
-  switch (activation.kind) {
-    case Activation::kLeakyRelu:
-      return PHI_FINISH(math::LeakyRelu(v, alpha));
-    case Activation::kSigmoid:
-      return PHI_FINISH(math::TimesSigmoid(Splat(1), v));
-    case Activation::kHardSigmoid:
-      return PHI_FINISH(math::HardSigmoid(v, alpha, beta));
-    case Activation::kSilu:
-      return PHI_FINISH(math::TimesSigmoid(v, v));
-    case Activation::kHardSwish:
-      return PHI_FINISH(hn::Mul(v, math::HardSigmoid(v, Splat(1.0F / 6), Splat(0.5F))));
-    case Activation::kGelu:
-      return PHI_FINISH(math::Gelu(v));
-    case Activation::kGeluTanh:
-      return PHI_FINISH(math::GeluTanh(v));
-    case Activation::kTanh:
-      return PHI_FINISH(math::Tanh(v));
-    default:  // The clamps are done already.
-      return PHI_FINISH(v);
-  }
-#undef PHI_FINISH
+  math::WithActivation(
+      activation, [&](const auto& function) HWY_ATTR { FinishWith(block, added, out, function); });
 }
 
 }  // namespace
