@@ -5,10 +5,16 @@
 
 #include "phi/api/dispatch.h"
 #include "phi/api/transpose.h"
+#include "phi/graph/limits.h"
 
 namespace phi::inline v1::graph {
 
 GraphBuilder::GraphBuilder(int opset) { graph_.opset = opset; }
+
+void GraphBuilder::CheckNodeCount(int64_t nodes) {
+  PADDLE_ENFORCE_LE(nodes, kMaxNodes,
+                    errors::InvalidArgument("a graph has at most %d nodes", kMaxNodes));
+}
 
 ValueId GraphBuilder::Named(const std::string& name) {
   if (const auto found = by_name_.find(name); found != by_name_.end()) return found->second;
@@ -31,6 +37,9 @@ void GraphBuilder::Define(ValueId value) {
 }
 
 ValueId GraphBuilder::AddInput(Port port) {
+  PADDLE_ENFORCE(!port.shape || port.shape->size() <= kMaxRank,
+                 errors::InvalidArgument("input '%s' has %d axes, but a tensor has at most %d",
+                                         port.name, port.shape->size(), kMaxRank));
   port.value = Named(port.name);
   Define(port.value);
   graph_.values[port.value].dtype = port.dtype;
@@ -66,6 +75,7 @@ ValueId GraphBuilder::Add(std::string op, std::vector<ValueId> inputs, Attribute
 }
 
 void GraphBuilder::AddNode(Node node) {
+  CheckNodeCount(std::ssize(graph_.nodes) + 1);
   for (const ValueId value : node.inputs) {
     if (value != kNoValue) CheckExists(value);
   }
@@ -73,6 +83,10 @@ void GraphBuilder::AddNode(Node node) {
   for (const ValueId value : node.outputs) {
     if (value != kNoValue) Define(value);
   }
+  PADDLE_ENFORCE_LE(
+      std::ssize(node.attributes), kMaxAttributes,
+      errors::InvalidArgument("%s has %d attributes, over the limit of %d", Describe(graph_, node),
+                              node.attributes.size(), kMaxAttributes));
   graph_.nodes.push_back(std::move(node));
 }
 

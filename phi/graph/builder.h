@@ -20,6 +20,9 @@ class PHI_API GraphBuilder {
   // `opset` is the version of ONNX's operators that the nodes mean.
   explicit GraphBuilder(int opset = 21);
 
+  // Throws where a graph may not have so many.
+  static void CheckNodeCount(int64_t nodes);
+
   // The value of this name, which may be defined later. The empty name gives a new value.
   ValueId Named(const std::string& name);
 

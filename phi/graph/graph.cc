@@ -81,7 +81,10 @@ Constant MakeConstant(DataType dtype, const Dims& dims, const void* values) {
 std::string Describe(const Graph& graph, const Node& node) {
   const bool by_output = node.name.empty() && !node.outputs.empty() && node.outputs[0] != kNoValue;
   const std::string& op = node.written_op.empty() ? node.op : node.written_op;
-  return op + " '" + (by_output ? graph.values[node.outputs[0]].name : node.name) + '\'';
+  const std::string& name = by_output ? graph.values[node.outputs[0]].name : node.name;
+  // Each of the node's steps keeps a copy.
+  constexpr size_t kLongestName = 512;
+  return op + " '" + name.substr(0, kLongestName) + (name.size() > kLongestName ? "...'" : "'");
 }
 
 void Rethrow(const Error& error, const std::string& context) {

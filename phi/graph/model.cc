@@ -46,11 +46,14 @@ class Model::State {
   State(Graph graph, const ModelOptions& options)
       : options_(options),
         contexts_(options.allocator, options.thread_pool),
-        graph_(std::move(graph)) {
+        graph_(std::move(graph)),
+        budget_(graph_, options.folding_allowance) {
     CheckGraph(&graph_);
-    FoldConstants(contexts_, &graph_);
-    if (options.run_passes) FoldWeights(&graph_);
+    FoldConstants(contexts_, budget_, &graph_);
+    // Half, so that a plan can pack what this copies.
+    if (options.run_passes) FoldWeights(Budget(budget_.limit() / 2), &graph_);
     planned_ = FindPlannedInputs(graph_);
+    for (const Port& port : graph_.inputs) input_ports_[port.name] = &port;
   }
 
   const Graph& graph() const { return graph_; }
@@ -60,11 +63,11 @@ class Model::State {
     std::vector<DenseTensor> inputs;
     inputs.reserve(graph_.inputs.size());
     for (const auto& [name, tensor] : given) {
-      const auto port = std::ranges::find(graph_.inputs, name, &Port::name);
+      const auto port = input_ports_.find(name);
       PADDLE_ENFORCE(
-          port != graph_.inputs.end(),
+          port != input_ports_.end(),
           errors::InvalidArgument("the model has no input '%s'; it has %s", name, InputNames()));
-      CheckAgainst(*port, tensor);
+      CheckAgainst(*port->second, tensor);
     }
     for (const Port& port : graph_.inputs) {
       const auto found = given.find(port.name);
@@ -158,12 +161,14 @@ class Model::State {
       if (planned_[index])
         value.constant = MakeConstant(value.dtype, *value.dims, inputs[index].data());
     }
-    return MakeProgram(std::move(graph), options_, contexts_, &convolutions_);
+    return MakeProgram(std::move(graph), options_, contexts_, budget_, &convolutions_);
   }
 
   ModelOptions options_;
   Contexts contexts_;
   Graph graph_;
+  const Budget budget_;  // Each use starts with a copy.
+  std::map<std::string_view, const Port*> input_ports_;
   std::vector<bool> planned_;
   ConvolutionEmitter convolutions_;
   LruCache<std::string, Executor> plans_{kCachedPlans};

@@ -9,6 +9,7 @@
 #include "phi/backends/cpu/thread_pool.h"
 #include "phi/core/allocator.h"
 #include "phi/graph/graph.h"
+#include "phi/graph/limits.h"
 
 namespace phi::inline v1::graph {
 
@@ -28,6 +29,9 @@ struct ModelOptions {
   // Null stands for the library's own. What the host passes must outlive the model.
   Allocator* allocator = nullptr;
   ThreadPool* thread_pool = nullptr;
+  // The bytes of constants that loading, or one plan, may compute, besides a multiple of the
+  // weights.
+  int64_t folding_allowance = kFoldingAllowance;
 };
 
 using NamedTensors = std::map<std::string, DenseTensor, std::less<>>;
@@ -36,7 +40,7 @@ using NamedTensors = std::map<std::string, DenseTensor, std::less<>>;
 // the recent plans. Any threads may run it at once.
 class PHI_API Model {
  public:
-  // Throws one error that lists every node that cannot run.
+  // Throws one error that lists the nodes that cannot run.
   explicit Model(Graph graph, const ModelOptions& options = {});
 
   const std::vector<Port>& inputs() const;

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "phi/core/integer_math.h"
+#include "phi/graph/exec/occupancy.h"
 #include "phi/graph/exec/program.h"
 
 namespace phi::inline v1::graph {
@@ -79,21 +80,12 @@ void PlanArena(Program* program) {
     }
   }
   std::ranges::stable_sort(waiting, {}, [&](int id) { return -buffers[id].bytes; });
-  const auto end_of = [&](int id) {
-    const int64_t end = CheckedAdd(buffers[id].place, buffers[id].bytes, "the arena's size");
-    return CheckedAdd(end, kAlignment - 1, "the arena's size") / kAlignment * kAlignment;
-  };
-  std::vector<int> placed;  // By offset.
+  Occupancy occupancy(static_cast<int>(program->steps.size()));
   for (const int id : waiting) {
-    int64_t& place = buffers[id].place;
-    for (const int other : placed) {
-      if (lives[other].last < lives[id].first || lives[id].last < lives[other].first) continue;
-      if (end_of(id) <= buffers[other].place) break;
-      place = std::max(place, end_of(other));
-    }
-    const auto place_of = [&](int other) { return buffers[other].place; };
-    placed.insert(std::ranges::upper_bound(placed, place, {}, place_of), id);
-    program->arena_bytes = std::max(program->arena_bytes, end_of(id));
+    const int64_t padded = CheckedAdd(buffers[id].bytes, kAlignment - 1, "the arena's size");
+    const int64_t bytes = padded / kAlignment * kAlignment;
+    buffers[id].place = occupancy.Take(lives[id].first, lives[id].last, bytes);
+    program->arena_bytes = std::max(program->arena_bytes, buffers[id].place + bytes);
   }
   for (size_t id = 0; id < buffers.size(); ++id) buffers[id].place = buffers[hosts[id]].place;
 }

@@ -5,6 +5,9 @@
 namespace phi::inline v1::graph {
 namespace {
 
+// About what oneDNN may generate in code, for each position of a kernel.
+constexpr double kCodeBytesPerTap = 1024;
+
 std::optional<DenseTensor> OptionalInput(const KernelContext& arguments, size_t index) {
   const DenseTensor* input = arguments.OptionalInputAt(index);
   return input != nullptr ? std::optional(*input) : std::nullopt;
@@ -41,6 +44,7 @@ std::shared_ptr<const ConvWeights> ConvolutionEmitter::Share(ProgramBuilder* pro
   std::get<1>(key).buffer = std::get<3>(key).buffer = 0;  // Those numbers are one plan's own.
   if (const std::lock_guard lock(mutex_); auto held = weights_[key].lock()) return held;
 
+  program->budget().Spend(w.bytes());
   // It keeps its sources, so that no other tensor can come to lie at their addresses.
   struct Entry {
     Constant w;
@@ -53,8 +57,11 @@ std::shared_ptr<const ConvWeights> ConvolutionEmitter::Share(ProgramBuilder* pro
                   bias ? std::optional(*program->Evaluate(bias)) : std::nullopt, options)});
   std::shared_ptr<const ConvWeights> weights(entry, &entry->weights);
   const std::lock_guard lock(mutex_);
-  std::erase_if(weights_, [](const auto& other) { return other.second.expired(); });
   weights_[key] = weights;
+  if (weights_.size() > 2 * size_after_sweep_) {
+    std::erase_if(weights_, [](const auto& other) { return other.second.expired(); });
+    size_after_sweep_ = weights_.size();
+  }
   return weights;
 }
 
@@ -66,8 +73,10 @@ View ConvolutionEmitter::Emit(ProgramBuilder* program, const Convolution& convol
   if (out.numel() == 0) return out;
   step.outputs = {out};
   step.detail = ToString(w_dims);
+  step.element_cost = Product(w_dims, 1, Rank(w_dims)) * Budget::kOperation;
 
   if (program->ConstantOf(w) != nullptr && (!bias || program->ConstantOf(bias) != nullptr)) {
+    program->budget().Spend(Product(w_dims, 2, Rank(w_dims)) * kCodeBytesPerTap);
     const auto prepared = std::make_shared<const PreparedConv>(
         program->contexts().onednn, Share(program, convolution), DenseTensor(x.dtype, x.dims),
         options);

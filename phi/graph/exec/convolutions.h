@@ -34,6 +34,7 @@ class ConvolutionEmitter {
 
   ForkSafeMutex mutex_;
   std::map<Key, std::weak_ptr<const ConvWeights>> weights_;
+  size_t size_after_sweep_ = 0;
 };
 
 // As " + relu"; empty for none.

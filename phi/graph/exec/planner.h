@@ -11,9 +11,6 @@ std::vector<bool> FindPlannedInputs(const Graph& graph);
 // Fuses, assigns layouts and lowers. Each input of the graph has dims, and those that
 // FindPlannedInputs names are constants.
 Program MakeProgram(Graph graph, const ModelOptions& options, const Contexts& contexts,
-                    ConvolutionEmitter* convolutions);
-
-// The steps as a table, with their times if there are any.
-std::string Explain(const Program& program, const std::vector<double>& seconds = {});
+                    Budget budget, ConvolutionEmitter* convolutions);
 
 }  // namespace phi::inline v1::graph

@@ -47,6 +47,8 @@ struct Step {
   unsigned in_place = 0;
   // Whether all that it does is to change a value's layout.
   bool is_transpose = false;
+  // What computing one element of the result takes from a Budget, besides its bytes.
+  double element_cost = 0;
 
   // For people.
   std::string node = {};
@@ -64,5 +66,8 @@ struct Program {
 
 // Places the arena's buffers, so that those whose lives overlap do not, and sets its size.
 void PlanArena(Program* program);
+
+// The steps as a table, with their times if there are any.
+std::string Explain(const Program& program, const std::vector<double>& seconds = {});
 
 }  // namespace phi::inline v1::graph

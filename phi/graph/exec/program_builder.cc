@@ -59,8 +59,13 @@ View ProgramBuilder::AddConstant(Constant constant) {
                    vectorize(tensor.dims()));
 }
 
+std::shared_ptr<DenseTensor> ProgramBuilder::NewTable(DataType dtype, const Dims& dims) {
+  budget_.Spend(static_cast<double>(Product(dims)) * SizeOf(dtype));
+  return NewTensor(dtype, dims);
+}
+
 View ProgramBuilder::Allocate(DataType dtype, const Dims& dims) {
-  return eager_ ? AddConstant(NewTensor(dtype, dims)) : AddBuffer({}, dtype, dims);
+  return eager_ ? AddConstant(NewTable(dtype, dims)) : AddBuffer({}, dtype, dims);
 }
 
 View ProgramBuilder::Allocate(DataType dtype, const Dims& dims, const Order& order) {
@@ -152,6 +157,7 @@ void ProgramBuilder::Emit(Call call, std::vector<View> outputs) {
   step.outputs = std::move(outputs);
   step.in_place = call.in_place && (kernel.accepts_views() || !IsReplaced(kernel)) ? ~0U : 0;
   step.detail = std::move(call.detail);
+  step.element_cost = call.element_cost;
   Emit(std::move(step));
 }
 
@@ -170,13 +176,16 @@ void ProgramBuilder::Emit(Step step) {
     program_.steps.push_back(std::move(step));
     return;
   }
-  std::vector<void*> addresses(program_.buffers.size());
+  budget_.Spend(step.outputs[0].numel() * step.element_cost);
+  addresses_.resize(program_.buffers.size());
   for (const auto* views : {&step.inputs, &step.outputs}) {
     for (const View& view : *views) {
-      if (view) addresses[view.buffer] = const_cast<void*>(ConstantOf(view)->data());
+      if (!view) continue;
+      budget_.Spend(view.bytes() * Budget::kOperation);
+      addresses_[view.buffer] = const_cast<void*>(ConstantOf(view)->data());
     }
   }
-  BoundStep(contexts_, step).Run(addresses);
+  BoundStep(contexts_, step).Run(addresses_);
 }
 
 Program ProgramBuilder::Finish() && {

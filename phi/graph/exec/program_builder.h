@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "phi/core/kernel.h"
+#include "phi/graph/budget.h"
 #include "phi/graph/exec/program.h"
 
 namespace phi::inline v1::graph {
@@ -21,22 +22,26 @@ struct Call {
   std::vector<std::any> attributes = {};
   bool in_place = false;
   std::string detail = {};
+  double element_cost = 0;  // As Step's.
 };
 
 // Collects buffers and steps. Whatever depends on constants alone is computed at once instead.
 class ProgramBuilder {
  public:
   // An eager builder, which is given nothing but constants, runs every step at once.
-  ProgramBuilder(const Contexts& contexts, bool eager) : contexts_(contexts), eager_(eager) {}
+  ProgramBuilder(const Contexts& contexts, Budget* budget, bool eager)
+      : contexts_(contexts), budget_(*budget), eager_(eager) {}
 
   const Contexts& contexts() const { return contexts_; }
-  bool is_eager() const { return eager_; }
+  Budget& budget() const { return budget_; }
   // Says what the next steps belong to.
   void BeginNode(std::string node, std::string layout);
 
   View AddInput(int number, DataType dtype, const Dims& dims);
   View AddConstant(Constant constant);
   View AddScalar(float value) { return AddConstant(MakeConstant(DataType::FLOAT32, {}, &value)); }
+  // To be filled and become a constant. The budget pays for it.
+  std::shared_ptr<DenseTensor> NewTable(DataType dtype, const Dims& dims);
   // Dense and in C order.
   View Allocate(DataType dtype, const Dims& dims);
   View Allocate(DataType dtype, const Dims& dims, const Order& order);
@@ -68,8 +73,10 @@ class ProgramBuilder {
   Step MoveStep(const View& from, const View& to) const;
 
   const Contexts& contexts_;
+  Budget& budget_;
   bool eager_;
   Program program_;
+  std::vector<void*> addresses_;  // Of the buffers that eager steps have used.
   std::map<View, View> dense_;
   std::string node_;
   std::string layout_;

@@ -1,7 +1,6 @@
 #include "phi/graph/onnx/importer.h"
 
 #include <google/protobuf/io/zero_copy_stream_impl.h>
-#include <onnx/inliner/inliner.h>
 
 #include <algorithm>
 #include <charconv>
@@ -10,6 +9,8 @@
 #include <set>
 #include <utility>
 
+#include "phi/graph/limits.h"
+#include "phi/graph/onnx/functions.h"
 #include "phi/graph/onnx/onnx.h"
 #include "phi/graph/ops/element_types.h"
 #include "phi/io/file.h"
@@ -21,15 +22,22 @@ namespace fs = std::filesystem;
 
 constexpr int kReadBytes = 256 << 10;
 
-bool IsStandard(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
+void CheckFileSize(size_t bytes, const std::string& what) {
+  PADDLE_ENFORCE_LE(bytes, size_t{INT_MAX},
+                    errors::InvalidArgument("%s is no ONNX model: those hold under 2 GiB, and keep "
+                                            "larger weights as external data",
+                                            what));
+}
 
 void FinishParsing(bool parsed, const std::string& what, onnx::ModelProto* model) {
   PADDLE_ENFORCE(parsed && model->has_graph() && model->opset_import_size() > 0,
                  errors::InvalidArgument("%s is not an ONNX model, or is damaged", what));
-  if (model->functions_size() == 0) return;
+  GraphBuilder::CheckNodeCount(model->graph().node_size());
   try {
-    onnx::inliner::InlineLocalFunctions(*model, /*convert_version=*/true);
-  } catch (const std::runtime_error& error) {
+    InlineFunctions(model);
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
     throw errors::InvalidArgument("the functions of %s cannot be inlined: %s", what, error.what());
   }
 }
@@ -53,6 +61,16 @@ int64_t ParseCount(const std::string& text) {
   return count;
 }
 
+// Where the dtype is one of this library's.
+void CheckLength(const onnx::TensorProto& tensor, int64_t bytes) {
+  const DataType dtype = ElementType(tensor.data_type());
+  if (dtype == DataType::UNDEFINED) return;
+  const DDim dims(tensor.dims().begin(), tensor.dims().end());
+  PADDLE_ENFORCE_EQ(
+      DenseTensor(dtype, dims).nbytes(), bytes,
+      errors::InvalidArgument("its %d bytes do not fill shape %s of %s", bytes, dims, dtype));
+}
+
 // The typed fields widen the narrow dtypes, so each element is the low bytes of an entry.
 template <typename Field>
 std::string Narrowed(const Field& field, int64_t width) {
@@ -72,11 +90,11 @@ Constant Adopt(DataType dtype, const Dims& dims, std::string bytes) {
 }
 
 // Null for a dtype that this library lacks.
-Constant ToConstant(const OnnxFile& file, ImportFor purpose, onnx::TensorProto* tensor) {
+Constant ToConstant(OnnxFile* file, ImportFor purpose, onnx::TensorProto* tensor) {
   const DataType dtype = ElementType(tensor->data_type());
   if (dtype == DataType::UNDEFINED) return nullptr;
   try {
-    file.Internalize(tensor);
+    file->Internalize(tensor);
     const int64_t width = SizeOf(dtype);
     std::string bytes =
         Narrowed(tensor->float_data(), width) + Narrowed(tensor->double_data(), width) +
@@ -84,20 +102,17 @@ Constant ToConstant(const OnnxFile& file, ImportFor purpose, onnx::TensorProto* 
         Narrowed(tensor->uint64_data(), width);
     if (bytes.empty() && purpose == ImportFor::kRunning) bytes.swap(*tensor->mutable_raw_data());
     if (bytes.empty()) bytes = tensor->raw_data();
-    const Dims dims(tensor->dims().begin(), tensor->dims().end());
-    PADDLE_ENFORCE_EQ(DenseTensor(dtype, dims).nbytes(), std::ssize(bytes),
-                      errors::InvalidArgument("its %d bytes do not fill shape %s of %s",
-                                              bytes.size(), ToString(dims), dtype));
+    CheckLength(*tensor, std::ssize(bytes));
     const auto is_bit = [](char byte) { return byte == 0 || byte == 1; };
     PADDLE_ENFORCE(dtype != DataType::BOOL || std::ranges::all_of(bytes, is_bit),
                    errors::InvalidArgument("a bool is neither 0 nor 1"));
-    return Adopt(dtype, dims, std::move(bytes));
+    return Adopt(dtype, {tensor->dims().begin(), tensor->dims().end()}, std::move(bytes));
   } catch (const Error& error) {
     Rethrow(error, "tensor '" + tensor->name() + '\'');
   }
 }
 
-Attribute ToAttribute(const OnnxFile& file, ImportFor purpose, onnx::AttributeProto* attribute) {
+Attribute ToAttribute(OnnxFile* file, ImportFor purpose, onnx::AttributeProto* attribute) {
   switch (attribute->type()) {
     case onnx::AttributeProto::INT:
       return attribute->i();
@@ -135,8 +150,7 @@ std::set<std::string> CapturedNames(onnx::NodeProto* node) {
   return read;
 }
 
-Node ToNode(const OnnxFile& file, ImportFor purpose, onnx::NodeProto* proto,
-            GraphBuilder* builder) {
+Node ToNode(OnnxFile* file, ImportFor purpose, onnx::NodeProto* proto, GraphBuilder* builder) {
   Node node{(IsStandard(proto->domain()) ? "" : proto->domain() + "::") + proto->op_type()};
   node.name = proto->name();
   const auto values_of = [&](const auto& names) {
@@ -160,13 +174,15 @@ Node ToNode(const OnnxFile& file, ImportFor purpose, onnx::NodeProto* proto,
 OnnxFile OnnxFile::Read(const std::string& path) {
   OnnxFile file{{}, path};
   const InputFile input(path);
+  const std::string what = '\'' + path + '\'';
+  CheckFileSize(input.size(), what);
   google::protobuf::io::FileInputStream stream(input.descriptor(), kReadBytes);
-  FinishParsing(file.model.ParseFromZeroCopyStream(&stream) && stream.GetErrno() == 0,
-                '\'' + path + '\'', &file.model);
+  FinishParsing(file.model.ParseFromZeroCopyStream(&stream) && stream.GetErrno() == 0, what,
+                &file.model);
   return file;
 }
 
-void OnnxFile::Internalize(onnx::TensorProto* tensor) const {
+void OnnxFile::Internalize(onnx::TensorProto* tensor) {
   if (tensor->data_location() != onnx::TensorProto::EXTERNAL) return;
   std::map<std::string, std::string> fields;
   for (const auto& field : tensor->external_data()) fields[field.key()] = field.value();
@@ -184,15 +200,32 @@ void OnnxFile::Internalize(onnx::TensorProto* tensor) const {
       fields.contains("length") ? ParseCount(fields["length"]) : input.size() - offset;
   PADDLE_ENFORCE(offset <= input.size() && length <= input.size() - offset,
                  errors::InvalidArgument("external data '%s' is cut short", location));
+  CheckLength(*tensor, length);
+  std::error_code ignored;
+  const int64_t read = external_bytes[fs::canonical(data, ignored)] += length;
+  PADDLE_ENFORCE_LE(read / kMaxExternalReads, input.size(),
+                    errors::InvalidArgument("the tensors claim over %d times the %d bytes of "
+                                            "external data '%s'",
+                                            kMaxExternalReads, input.size(), location));
   tensor->mutable_raw_data()->resize(length);
   input.ReadAt(offset, tensor->mutable_raw_data()->data(), length);
   tensor->clear_external_data();
   tensor->clear_data_location();
 }
 
-Port PortOf(const onnx::ValueInfoProto& info) {
-  const onnx::TypeProto::Tensor& type = info.type().tensor_type();
-  Port port{info.name(), ElementType(type.elem_type())};
+bool IsStandard(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
+
+int StandardOpset(const google::protobuf::RepeatedPtrField<onnx::OperatorSetIdProto>& imports) {
+  int opset = 0;
+  for (const onnx::OperatorSetIdProto& entry : imports) {
+    if (IsStandard(entry.domain())) opset = std::clamp<int64_t>(entry.version(), 0, INT_MAX);
+  }
+  return opset;
+}
+
+Port PortOf(const std::string& name, const onnx::TypeProto& declared) {
+  const onnx::TypeProto::Tensor& type = declared.tensor_type();
+  Port port{name, ElementType(type.elem_type())};
   if (!type.has_shape()) return port;
   port.shape.emplace();
   for (const auto& dim : type.shape().dim()) {
@@ -215,11 +248,7 @@ void ForEachSubgraph(onnx::NodeProto* node, FunctionRef<void(onnx::GraphProto*)>
 }
 
 Graph Import(OnnxFile* file, ImportFor purpose) {
-  int opset = 0;
-  for (const onnx::OperatorSetIdProto& entry : file->model.opset_import()) {
-    if (IsStandard(entry.domain())) opset = std::clamp<int64_t>(entry.version(), 0, INT_MAX);
-  }
-  GraphBuilder builder(opset);
+  GraphBuilder builder(StandardOpset(file->model.opset_import()));
   onnx::GraphProto& graph = *file->model.mutable_graph();
 
   // Before IR version 4, every initialiser had to be listed as an input.
@@ -232,22 +261,22 @@ Graph Import(OnnxFile* file, ImportFor purpose) {
     constant != nullptr ? builder.AddConstant(std::move(constant), name) : builder.AddOpaque(name);
   };
   for (onnx::TensorProto& tensor : *graph.mutable_initializer()) {
-    add_initializer(tensor.name(), ToConstant(*file, purpose, &tensor));
+    add_initializer(tensor.name(), ToConstant(file, purpose, &tensor));
     if (purpose == ImportFor::kRunning) onnx::TensorProto().Swap(&tensor);
   }
   for (const auto& tensor : graph.sparse_initializer())
     add_initializer(tensor.values().name(), nullptr);
   for (const onnx::ValueInfoProto& input : graph.input()) {
-    if (inputs.contains(input.name())) builder.AddInput(PortOf(input));
+    if (inputs.contains(input.name())) builder.AddInput(PortOf(input.name(), input.type()));
   }
 
   for (int index = 0; index < graph.node_size(); ++index) {
-    Node node = ToNode(*file, purpose, graph.mutable_node(index), &builder);
+    Node node = ToNode(file, purpose, graph.mutable_node(index), &builder);
     node.source = index;
     builder.AddNode(std::move(node));
   }
   for (const onnx::ValueInfoProto& output : graph.output()) {
-    builder.AddOutput(PortOf(output), builder.Named(output.name()));
+    builder.AddOutput(PortOf(output.name(), output.type()), builder.Named(output.name()));
   }
   return std::move(builder).Finish();
 }
@@ -259,8 +288,8 @@ Graph LoadOnnx(const std::string& path) {
 
 Graph ParseOnnx(std::string_view bytes) {
   OnnxFile file;
-  const bool parsed = bytes.size() <= INT_MAX &&
-                      file.model.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+  CheckFileSize(bytes.size(), "the data");
+  const bool parsed = file.model.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
   FinishParsing(parsed, "the data", &file.model);
   return Import(&file, ImportFor::kRunning);
 }

@@ -2,6 +2,7 @@
 
 #include <onnx/onnx_pb.h>
 
+#include <map>
 #include <string>
 
 #include "phi/core/function_ref.h"
@@ -14,10 +15,11 @@ struct OnnxFile {
   static OnnxFile Read(const std::string& path);
 
   // Reads the tensor's data into it, if that is external.
-  void Internalize(onnx::TensorProto* tensor) const;
+  void Internalize(onnx::TensorProto* tensor);
 
   onnx::ModelProto model;
-  std::string path;  // Empty for a model from memory.
+  std::string path;                                    // Empty for a model from memory.
+  std::map<std::string, int64_t> external_bytes = {};  // Read so far, from each file.
 };
 
 enum class ImportFor {
@@ -27,8 +29,14 @@ enum class ImportFor {
 
 Graph Import(OnnxFile* file, ImportFor purpose);
 
+// Whether the domain is that of ONNX's own operators.
+bool IsStandard(const std::string& domain);
+
+// The version of those that is imported, or 0.
+int StandardOpset(const google::protobuf::RepeatedPtrField<onnx::OperatorSetIdProto>& imports);
+
 // The declared dtype and shape; UNDEFINED for anything but a tensor.
-Port PortOf(const onnx::ValueInfoProto& info);
+Port PortOf(const std::string& name, const onnx::TypeProto& declared);
 
 // Visits the graphs in a node's attributes, and those within them.
 void ForEachSubgraph(onnx::NodeProto* node, FunctionRef<void(onnx::GraphProto*)> visit);

@@ -1,13 +1,12 @@
 // The file's own nodes and tensors are kept, and only rewired, so that whatever the importer does
 // not understand passes through unchanged.
 
-#include <onnx/shape_inference/implementation.h>
-
 #include <algorithm>
 #include <climits>
 #include <set>
 
 #include "phi/graph/onnx/importer.h"
+#include "phi/graph/onnx/infer_dims.h"
 #include "phi/graph/onnx/onnx.h"
 #include "phi/graph/ops/element_types.h"
 #include "phi/graph/passes/passes.h"
@@ -31,31 +30,6 @@ void InternalizeAll(OnnxFile* file) {
       }
     }
   });
-}
-
-// What follows from the inputs alone. Other declared shapes are often left over from an edit.
-void InferDims(onnx::ModelProto* model, Graph* graph) {
-  onnx::GraphProto& proto = *model->mutable_graph();
-  onnx::GraphProto declared;
-  declared.mutable_value_info()->Swap(proto.mutable_value_info());
-  declared.mutable_output()->Swap(proto.mutable_output());
-  try {
-    onnx::shape_inference::InferShapes(*model);
-  } catch (const std::runtime_error&) {
-    proto.clear_value_info();  // The pass makes do with the ranks that the Transposes show.
-  }
-  declared.mutable_value_info()->Swap(proto.mutable_value_info());
-  declared.mutable_output()->Swap(proto.mutable_output());
-
-  std::map<std::string, Port> ports;
-  for (const onnx::ValueInfoProto& info : declared.value_info()) ports[info.name()] = PortOf(info);
-  for (const Port& input : graph->inputs) ports[input.name] = input;
-  for (Value& value : graph->values) {
-    const auto found = ports.find(value.name);
-    if (found == ports.end() || value.constant != nullptr) continue;
-    value.dtype = found->second.dtype;
-    value.dims = found->second.shape;
-  }
 }
 
 // Gives the values from `first` on names that the file does not use.

@@ -63,8 +63,8 @@ Shapes InferRange(const Op& op) {
 }
 
 template <typename T, typename Arithmetic>
-Constant Progression(int64_t count, T start, T delta) {
-  const std::shared_ptr<DenseTensor> tensor = NewTensor(kDataTypeOf<T>, {count});
+Constant Progression(ProgramBuilder* program, int64_t count, T start, T delta) {
+  const std::shared_ptr<DenseTensor> tensor = program->NewTable(kDataTypeOf<T>, {count});
   T* values = tensor->data<T>();
   for (int64_t at = 0; at < count; ++at) {
     values[at] = static_cast<T>(start + static_cast<Arithmetic>(at) * delta);
@@ -75,9 +75,10 @@ Constant Progression(int64_t count, T start, T delta) {
 void LowerRange(const Lowering& op) {
   const int64_t count = op.out_dims()[0];
   const Constant values =
-      HoldsIntegers(op)
-          ? Progression<int64_t, __int128>(count, op.InputInts(0)[0], op.InputInts(2)[0])
-          : Progression<double, double>(count, op.InputNumbers(0)[0], op.InputNumbers(2)[0]);
+      HoldsIntegers(op) ? Progression<int64_t, __int128>(&op.program(), count, op.InputInts(0)[0],
+                                                         op.InputInts(2)[0])
+                        : Progression<double, double>(&op.program(), count, op.InputNumbers(0)[0],
+                                                      op.InputNumbers(2)[0]);
   op.SetOut(op.Cast(op.program().AddConstant(values), op.output().dtype));
 }
 

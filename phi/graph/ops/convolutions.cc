@@ -123,6 +123,14 @@ Shapes InferConvTranspose(const Op& op) {
   return {WithExtents(op, channels, window, &WindowAxis::input)};
 }
 
+// A kernel lists the offset of each tap of each window.
+Call WindowCall(std::string_view kernel, const std::vector<WindowAxis>& window) {
+  Call call{kernel, {}, {window}};
+  call.element_cost = sizeof(int64_t);
+  for (const WindowAxis& axis : window) call.element_cost *= axis.kernel;
+  return call;
+}
+
 // One matrix product gives what each pixel adds under each tap; col2im adds those up.
 void LowerConvTranspose(const Lowering& op) {
   ProgramBuilder& program = op.program();
@@ -139,9 +147,8 @@ void LowerConvTranspose(const Lowering& op) {
       .w_dims = {groups * taps * outputs, inputs, 1},
       .options = {.groups = groups, .layout = DataLayout::NHWC}};
   const View columns = op.state().convolutions.Emit(&program, product);
-  const Call call{"col2im",
-                  {columns.Reshaped({batch, pixels, groups, taps, outputs}), op.In(2)},
-                  {TransposedWindow(op)}};
+  Call call = WindowCall("col2im", TransposedWindow(op));
+  call.inputs = {columns.Reshaped({batch, pixels, groups, taps, outputs}), op.In(2)};
   op.SetOut(program.Compute(call, Permuted(op.out_dims(), order)).Unpermuted(order));
 }
 
@@ -178,14 +185,17 @@ std::vector<DataType> CheckMaxPool(const Op& /*op*/) {
 }
 
 void LowerMaxPool(const Lowering& op) {
-  op.SetOut(Pool(op, {"max_pool", {}, {PoolWindow(op)}}));
+  op.SetOut(Pool(op, WindowCall("max_pool", PoolWindow(op))));
   if (!op.HasOutput(1)) return;
-  const Call call{"max_pool_indices", {}, {PoolWindow(op), op.Int("storage_order", 0) != 0}};
+  Call call = WindowCall("max_pool_indices", PoolWindow(op));
+  call.attributes.emplace_back(op.Int("storage_order", 0) != 0);
   op.SetOut(1, PoolPlanes(op, call, DataType::INT64));
 }
 
 void LowerAveragePool(const Lowering& op) {
-  op.SetOut(Pool(op, {"average_pool", {}, {PoolWindow(op), op.Int("count_include_pad", 0) != 0}}));
+  Call call = WindowCall("average_pool", PoolWindow(op));
+  call.attributes.emplace_back(op.Int("count_include_pad", 0) != 0);
+  op.SetOut(Pool(op, call));
 }
 
 #define PHI_WINDOW \

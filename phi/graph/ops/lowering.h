@@ -20,6 +20,7 @@ struct LoweringState {
 
   ProgramBuilder program;
   ConvolutionEmitter& convolutions;
+  std::map<ValueId, ValueId> longest_concats = {};  // A Concat that is not here stands alone.
   std::map<ValueId, View> views = {};
   std::map<ValueId, Growing> growing = {};
 };

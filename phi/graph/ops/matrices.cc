@@ -24,6 +24,7 @@ Dims ProductDims(const Dims& a, const Dims& b) {
 View Multiply(ProgramBuilder* program, const View& a, const View& b) {
   const Dims dims = ProductDims(a.dims, b.dims);
   Call call{"matmul", {}};
+  call.element_cost = a.dims.back() * Budget::kOperation;
   for (const View& operand : {a, b}) {
     Dims aligned = operand.dims;
     aligned.insert(aligned.begin(), dims.size() - aligned.size(), 1);

@@ -80,6 +80,18 @@ std::vector<double> Op::InputNumbers(int index) const {
   return {integers.begin(), integers.end()};
 }
 
+void Op::CheckListLengths(unsigned inputs) const {
+  // Pads come in pairs, and Split has an extent for each output.
+  const int64_t most = std::max<int64_t>(2 * kMaxRank, std::ssize(node_.outputs));
+  for (int index = 0; inputs >> index != 0; ++index) {
+    if ((inputs >> index & 1) == 0 || !HasInput(index) || !input(index).constant) continue;
+    PADDLE_ENFORCE_LE(
+        input(index).constant->numel(), most,
+        errors::InvalidArgument("'%s' has %d values, but a tensor has at most %d axes",
+                                input(index).name, input(index).constant->numel(), kMaxRank));
+  }
+}
+
 std::optional<Dims> Op::IntsOrInput(std::string_view name, int index) const {
   PADDLE_ENFORCE(!Has(name) || !HasInput(index),
                  errors::InvalidArgument("'%s' is both an attribute and an input", name));
@@ -94,6 +106,8 @@ int CheckAxis(int64_t axis, int rank) {
 }
 
 std::vector<int> CheckAxes(const Dims& axes, int rank) {
+  PADDLE_ENFORCE_LE(rank, kMaxRank,
+                    errors::InvalidArgument("a tensor has at most %d axes", kMaxRank));
   std::vector<int> checked;
   for (const int64_t axis : axes) {
     checked.push_back(CheckAxis(axis, rank));

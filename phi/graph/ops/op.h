@@ -41,6 +41,9 @@ class Op {
   // The elements of a constant input.
   Dims InputInts(int index) const;
   std::vector<double> InputNumbers(int index) const;
+  // Throws where an input that holds extents, axes or scales is too long for any tensor's.
+  // Bit i of `inputs` stands for input i.
+  void CheckListLengths(unsigned inputs) const;
   // What older opsets give as an attribute, and newer ones as an input.
   std::optional<Dims> IntsOrInput(std::string_view name, int index) const;
 

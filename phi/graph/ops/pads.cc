@@ -79,7 +79,8 @@ View PadWithInput(const Lowering& op, const View& x, const Dims& before) {
     Dims dims = result.dims;
     dims[place] = op.out_dims()[axis];
     if (dims == result.dims) continue;
-    const std::shared_ptr<DenseTensor> indices = NewTensor(DataType::INT64, {dims[place]});
+    const std::shared_ptr<DenseTensor> indices =
+        op.program().NewTable(DataType::INT64, {dims[place]});
     for (int64_t at = 0; at < dims[place]; ++at) {
       indices->data<int64_t>()[at] = SourceIndex(mode, at - before[axis], x.dims[axis]);
     }

@@ -107,7 +107,7 @@ double Cubic(double distance, double a) {
 }
 
 // The index and weight tables of one axis.
-std::pair<Constant, Constant> Tables(const Op& op, const ResizedAxis& axis) {
+std::pair<Constant, Constant> Tables(const Lowering& op, const ResizedAxis& axis) {
   const std::string mode = op.String("mode", "nearest");
   const std::string transform = TransformOf(op);
   const char* old_rounding = axis.scale < 1 ? "ceil" : "floor";
@@ -122,8 +122,8 @@ std::pair<Constant, Constant> Tables(const Op& op, const ResizedAxis& axis) {
   const auto taps = nearest || axis.output == 0 ? 1 : static_cast<int64_t>(2 * reach);
   const auto last = static_cast<double>(axis.input - 1);
 
-  const auto indices = NewTensor(DataType::INT64, {axis.output, taps});
-  const auto weights = NewTensor(DataType::FLOAT32, {axis.output, taps});
+  const auto indices = op.program().NewTable(DataType::INT64, {axis.output, taps});
+  const auto weights = op.program().NewTable(DataType::FLOAT32, {axis.output, taps});
   for (int64_t at = 0; at < axis.output; ++at) {
     int64_t* index = indices->data<int64_t>() + at * taps;
     float* weight = weights->data<float>() + at * taps;
@@ -148,6 +148,8 @@ std::pair<Constant, Constant> Tables(const Op& op, const ResizedAxis& axis) {
 
 void LowerResize(const Lowering& op) {
   ProgramBuilder& program = op.program();
+  if (Product(op.out_dims()) == 0)
+    return op.SetOut(program.Allocate(DataType::FLOAT32, op.out_dims()));
   const std::vector<ResizedAxis> axes = ResizedAxes(op);
   View result = op.In().Permuted(op.order());
   // Inner axes first: their short rows are the slow ones, and most resizing enlarges.
@@ -157,10 +159,11 @@ void LowerResize(const Lowering& op) {
     const auto [indices, weights] = Tables(op, axis);
     Dims dims = result.dims;
     dims[place] = axis.output;
-    result = program.Compute({"resample",
-                              {result, program.AddConstant(indices), program.AddConstant(weights)},
-                              {place, op.Float("extrapolation_value", 0.0F)}},
-                             dims);
+    Call call{"resample",
+              {result, program.AddConstant(indices), program.AddConstant(weights)},
+              {place, op.Float("extrapolation_value", 0.0F)}};
+    call.element_cost = indices->dims()[1] * Budget::kOperation;
+    result = program.Compute(std::move(call), dims);
   }
   op.SetOut(result.Unpermuted(op.order()));
 }

@@ -122,25 +122,12 @@ Shapes InferConcat(const Op& op) {
   return {dims};
 }
 
-// The last of the Concats that each begin with the one before, as in a DenseNet's block.
-ValueId LongestExtension(const Op& op) {
-  const Node* longest = &op.node();
-  for (const Node& node : op.graph().nodes) {
-    if (node.op != "Concat" || node.inputs.size() < 2) continue;
-    const bool extends =
-        node.inputs[0] == longest->outputs[0] ||
-        (node.inputs.size() > longest->inputs.size() &&
-         std::equal(longest->inputs.begin(), longest->inputs.end(), node.inputs.begin()));
-    const Op other(op.graph(), node);
-    if (extends && other.output().dims && AxisOf(other) == AxisOf(op)) longest = &node;
-  }
-  return longest->outputs[0];
-}
-
 // Concats that extend each other share one buffer, so that each piece is moved once.
 void LowerConcat(const Lowering& op) {
   const int axis = AxisOf(op);
-  const ValueId longest = op.program().is_eager() ? op.node().outputs[0] : LongestExtension(op);
+  const auto found = op.state().longest_concats.find(op.node().outputs[0]);
+  const ValueId longest =
+      found != op.state().longest_concats.end() ? found->second : op.node().outputs[0];
   auto& [whole, filled] = op.state().growing[longest];
   if (!whole) {
     whole = op.program().Allocate(op.output().dtype, *op.graph().values[longest].dims, op.order());
@@ -169,6 +156,7 @@ Shapes InferGather(const Op& op) {
 std::optional<View> GatherAsSlice(const Lowering& op) {
   if (op.input(1).constant == nullptr) return {};
   const int64_t extent = op.dims()[AxisOf(op)];
+  op.program().budget().Spend(op.input(1).constant->nbytes() * Budget::kOperation);
   Dims indices = op.InputInts(1);
   for (int64_t& index : indices) {
     if (index < -extent || index >= extent) return {};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <set>
 
 namespace phi::inline v1::graph {
@@ -10,6 +11,10 @@ namespace {
 // What a move costs besides its bytes, so that fewer moves win a tie.
 constexpr double kBytesPerCall = 256;
 constexpr double kGuessedExtent = 16;
+
+// These keep the search linear in the size of the graph. Networks stay far below them.
+constexpr int64_t kVisitsPerEnd = 64;    // By all floods together.
+constexpr int64_t kVisitsPerFlood = 64;  // Once those are used up.
 
 bool AllowsAnyOrder(LayoutRule rule) {
   return rule == LayoutRule::kElementwise || rule == LayoutRule::kKeepsAxes ||
@@ -26,7 +31,11 @@ bool SharesOrder(const Op& op, LayoutRule rule, int index) {
 class Solver {
  public:
   Solver(const Graph& graph, const std::vector<LayoutRule>& rules)
-      : graph_(graph), rules_(rules), by_root_(graph.values.size()), by_node_(rules.size()) {
+      : graph_(graph),
+        rules_(rules),
+        by_root_(graph.values.size()),
+        keys_(graph.values.size()),
+        by_node_(rules.size()) {
     for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
       layouts_.aliases.push_back({id, AsWritten(id)});
     }
@@ -37,14 +46,9 @@ class Solver {
     for (const Port& input : graph_.inputs) Connect({-1, input.value, true});
     for (int node = 0; node < std::ssize(rules_); ++node) Start(node, start_from_inputs);
     for (const Port& output : graph_.outputs) Connect({-1, output.value, false});
-    for (bool improved = true; improved;) {
-      improved = false;
-      for (ValueId root = 0; root < std::ssize(by_root_); ++root) {
-        for (size_t at = 0; at < by_root_[root].size() && Cost(root) > 0; ++at) {
-          improved |= Flood(root, by_root_[root][at]->order);
-        }
-      }
-    }
+    visits_left_ = kVisitsPerEnd * std::ssize(ends_);
+    while (visits_left_ > 0 && FloodFromEachRoot())
+      visits_left_ -= std::ssize(ends_) + kVisitsPerFlood;
     for (int node = 0; node < std::ssize(rules_); ++node) {
       const End* first = by_node_[node].empty() ? nullptr : by_node_[node][0];
       layouts_.follows_input.push_back(first != nullptr && first->index == 0 && !first->writes &&
@@ -93,6 +97,7 @@ class Solver {
           AllowsAnyOrder(rules_[end.node]) && root.dims->size() == layouts_.orders[end.node].size();
     }
     Refresh(&end);
+    ++keys_[end.root][end.key];
     by_root_[end.root].push_back(&ends_.emplace_back(end));
     if (end.node >= 0) by_node_[end.node].push_back(&ends_.back());
   }
@@ -142,12 +147,7 @@ class Solver {
 
   // One move for each order that some reader wants, other than the writer's.
   double Cost(ValueId root) const {
-    const std::vector<End*>& ends = by_root_[root];
-    int orders = 0;
-    for (auto end = ends.begin(); end != ends.end(); ++end) {
-      orders += std::none_of(ends.begin(), end,
-                             [&](const End* seen) { return seen->key == (*end)->key; });
-    }
+    const int64_t orders = std::ssize(keys_[root]);
     return orders > 1 ? (orders - 1) * Bytes(root) : 0;
   }
 
@@ -157,23 +157,46 @@ class Solver {
     double change = 0;
     for (End* end : by_node_[node]) {
       change -= Cost(end->root);
+      std::map<Order, int>& keys = keys_[end->root];
+      if (--keys[end->key] == 0) keys.erase(end->key);
       Refresh(end);
+      ++keys[end->key];
       change += Cost(end->root);
     }
     return change;
   }
 
+  bool FloodFromEachRoot() {
+    bool improved = false;
+    for (ValueId root = 0; root < std::ssize(by_root_); ++root) {
+      std::set<Order> failed;
+      for (size_t at = 0; at < by_root_[root].size() && Cost(root) > 0; ++at) {
+        const Order order = by_root_[root][at]->order;
+        if (!failed.insert(order).second || !Flood(root, order)) continue;
+        improved = true;
+        failed.clear();
+      }
+    }
+    return improved;
+  }
+
   bool Flood(ValueId first, const Order& first_order) {
+    visits_left_ = std::max(visits_left_, kVisitsPerFlood);
+    std::set<std::pair<ValueId, Order>> reached;
     std::deque<std::pair<ValueId, Order>> front{{first, first_order}};
     std::vector<std::pair<int, Order>> undo;
     std::set<int> visited;
     double change = 0;
     double best_change = 0;
     size_t best_length = 0;
-    for (; !front.empty(); front.pop_front()) {
+    for (; !front.empty() && visits_left_ > 0; front.pop_front()) {
       const auto& [root, order] = front.front();
+      if (!reached.insert(front.front()).second) continue;
       for (const End* end : by_root_[root]) {
+        if (--visits_left_ < 0) break;
         if (!end->steers || end->order == order || !visited.insert(end->node).second) continue;
+        visits_left_ -= std::ssize(by_node_[end->node]);
+        if (visits_left_ < 0) break;
         undo.emplace_back(end->node, layouts_.orders[end->node]);
         change += SetOrder(end->node, layouts_.aliases[end->value].FromRoot(order));
         if (change < best_change)
@@ -193,7 +216,9 @@ class Solver {
   Layouts layouts_;
   std::deque<End> ends_;
   std::vector<std::vector<End*>> by_root_;
+  std::vector<std::map<Order, int>> keys_;  // For each root, how many of its ends have each key.
   std::vector<std::vector<End*>> by_node_;
+  int64_t visits_left_ = 0;
 };
 
 }  // namespace

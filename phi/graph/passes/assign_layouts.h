@@ -28,7 +28,7 @@ struct Layouts {
 //
 // Nodes start as written, or with `start_from_inputs` in the order of their input. Then, from each
 // value that has to be moved, another order floods through the nodes that allow any, for as far as
-// makes the total least. That repeats while the total strictly falls.
+// makes the total least. That repeats while the total strictly falls, within a bound on the work.
 Layouts AssignLayouts(const Graph& graph, const std::vector<LayoutRule>& rules,
                       bool start_from_inputs);
 

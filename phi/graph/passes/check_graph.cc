@@ -10,6 +10,7 @@ namespace {
 
 constexpr int kOldestOpset = 6;
 constexpr int kNewestOpset = 27;
+constexpr int kListedRefusals = 100;
 
 void CheckAttribute(const OpInfo& info, const std::string& name, const Attribute& value) {
   std::istringstream entries{std::string(info.attributes)};
@@ -75,6 +76,7 @@ std::vector<DataType> CheckNode(const Op& op) {
         errors::Unimplemented("'%s' holds %s, which is not supported", input.name, input.dtype));
   }
   if (!known) return {};
+  op.CheckListLengths(info->planned_inputs);
   return info->check != nullptr ? info->check(op)
                                 : std::vector(node.outputs.size(), op.input(0).dtype);
 }
@@ -86,10 +88,13 @@ void CheckGraph(Graph* graph) {
                  errors::Unimplemented("opset %d is not supported, only %d to %d", graph->opset,
                                        kOldestOpset, kNewestOpset));
   std::string refusals;
+  int refused = 0;
   const auto refuse = [&](const std::string& what, const std::string& why) {
+    if (++refused > kListedRefusals) return;
     refusals += (refusals.empty() ? "" : "; ") + what + ": " + why;
   };
-  const std::vector<int> uses = CountUses(*graph);
+  std::vector<int> uses = CountUses(*graph);
+  for (const Port& input : graph->inputs) ++uses[input.value];  // A run must be given each.
   const std::vector<int> producers = FindProducers(*graph);
   for (size_t id = 0; id < uses.size(); ++id) {
     const Value& value = graph->values[id];
@@ -110,6 +115,7 @@ void CheckGraph(Graph* graph) {
     // The second input has given its dtype, which is all that it is for.
     if (node.op == "CastLike") node.inputs.resize(1);
   }
+  if (refused > kListedRefusals) refusals += Format("; and %d more", refused - kListedRefusals);
   PADDLE_ENFORCE(refusals.empty(), errors::Unimplemented("the model cannot be run: %s", refusals));
   for (Port& output : graph->outputs) {
     const DataType dtype = graph->values[output.value].dtype;

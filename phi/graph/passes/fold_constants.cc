@@ -7,7 +7,9 @@ namespace phi::inline v1::graph {
 namespace {
 
 void SetShapes(const Node& node, Graph* graph) {
-  const Shapes shapes = InfoOf(node).infer({*graph, node});
+  const Op op(*graph, node);
+  op.CheckListLengths(InfoOf(node).planned_inputs);
+  const Shapes shapes = InfoOf(node).infer(op);
   for (size_t index = 0; index < node.outputs.size(); ++index) {
     Product(shapes[index]);  // Refuses negative extents, and sizes that overflow.
     if (node.outputs[index] != kNoValue) graph->values[node.outputs[index]].dims = shapes[index];
@@ -15,9 +17,9 @@ void SetShapes(const Node& node, Graph* graph) {
 }
 
 // Runs the node's own kernels, so that folding cannot disagree with running.
-void Evaluate(const Contexts& contexts, const Node& node, Graph* graph) {
+void Evaluate(const Contexts& contexts, const Node& node, Budget* budget, Graph* graph) {
   ConvolutionEmitter convolutions;
-  LoweringState state{ProgramBuilder(contexts, /*eager=*/true), convolutions};
+  LoweringState state{ProgramBuilder(contexts, budget, /*eager=*/true), convolutions};
   const Op op(*graph, node);
   InfoOf(node).lower({op, &state, IdentityOrder(FrameRank(op))});
   for (const ValueId output : node.outputs) {
@@ -26,7 +28,7 @@ void Evaluate(const Contexts& contexts, const Node& node, Graph* graph) {
   }
 }
 
-void Fold(const Contexts& contexts, bool has_shapes, Graph* graph) {
+void Fold(const Contexts& contexts, bool has_shapes, Budget* budget, Graph* graph) {
   const auto is_constant = [&](ValueId value) {
     return value == kNoValue || graph->values[value].constant != nullptr;
   };
@@ -36,7 +38,7 @@ void Fold(const Contexts& contexts, bool has_shapes, Graph* graph) {
         std::ranges::all_of(node.inputs, is_constant) || (has_shapes && node.op == "Shape");
     try {
       if (folds || has_shapes) SetShapes(node, graph);
-      if (folds) Evaluate(contexts, node, graph);
+      if (folds) Evaluate(contexts, node, budget, graph);
     } catch (const Error& error) {
       Rethrow(error, Describe(*graph, node));
     }
@@ -48,11 +50,13 @@ void Fold(const Contexts& contexts, bool has_shapes, Graph* graph) {
 
 }  // namespace
 
-void FoldConstants(const Contexts& contexts, Graph* graph) {
+void FoldConstants(const Contexts& contexts, Budget budget, Graph* graph) {
   RemoveUnused(graph);
-  Fold(contexts, false, graph);
+  Fold(contexts, false, &budget, graph);
 }
 
-void InferShapes(const Contexts& contexts, Graph* graph) { Fold(contexts, true, graph); }
+void InferShapes(const Contexts& contexts, Budget* budget, Graph* graph) {
+  Fold(contexts, true, budget, graph);
+}
 
 }  // namespace phi::inline v1::graph

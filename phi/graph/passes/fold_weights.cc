@@ -30,11 +30,10 @@ bool IsConstant(const Op& op, int index) {
 std::optional<std::vector<double>> PerChannel(const Op& op, int index, const Dims& dims,
                                               int64_t channels, const ChannelAxis& axis) {
   if (!IsConstant(op, index) || Rank(dims) > axis.rank.value_or(1)) return {};
-  std::vector<double> values = op.InputNumbers(index);
-  if (values.size() == 1) return std::vector(channels, values[0]);
-  const bool fits = std::ssize(values) == channels && Rank(dims) >= axis.from_end &&
+  if (Product(dims) == 1) return std::vector(channels, op.InputNumbers(index)[0]);
+  const bool fits = Product(dims) == channels && Rank(dims) >= axis.from_end &&
                     dims.end()[-axis.from_end] == channels;
-  return fits ? std::optional(values) : std::nullopt;
+  return fits ? std::optional(op.InputNumbers(index)) : std::nullopt;
 }
 
 std::optional<Affine> AffineOfBatchNorm(const Op& op, int64_t channels, const ChannelAxis& axis) {
@@ -83,8 +82,8 @@ int OutputAxisOfWeights(const Node& node) { return node.op == "ConvTranspose" ? 
 
 class WeightFolder {
  public:
-  explicit WeightFolder(Graph* graph)
-      : graph_(*graph), uses_(CountUses(*graph)), readers_(uses_.size(), -1) {
+  WeightFolder(Budget budget, Graph* graph)
+      : budget_(budget), graph_(*graph), uses_(CountUses(*graph)), readers_(uses_.size(), -1) {
     for (int index = 0; index < std::ssize(graph_.nodes); ++index) {
       for (const ValueId value : graph_.nodes[index].inputs) {
         if (value != kNoValue) readers_[value] = index;
@@ -114,6 +113,11 @@ class WeightFolder {
     return !op.HasInput(2) || (IsConstant(op, 2) && op.dims(2) == channels);
   }
 
+  // Nodes that share weights each get a copy.
+  bool MayCopyWeights(const Node& node) {
+    return budget_.TrySpend(Op(graph_, node).input(1).constant->nbytes());
+  }
+
   // Lets go of the old tensor at once, so that the weights are never all held twice.
   void Replace(int index, Constant constant, Node* node) {
     node->inputs.resize(std::max<size_t>(node->inputs.size(), index + 1), kNoValue);
@@ -124,8 +128,10 @@ class WeightFolder {
 
   void MakeLinear(Node* node) {
     const Op op(graph_, *node);
-    if (!MayFuse(*node) || !IsConstant(op, 1) || op.rank(1) != 2 || Product(op.dims(1)) == 0)
+    if (!MayFuse(*node) || !IsConstant(op, 1) || op.rank(1) != 2 || Product(op.dims(1)) == 0 ||
+        !MayCopyWeights(*node)) {
       return;
+    }
     const bool transposed = op.Int("transB", 0) != 0;
     Affine affine(op.dims(1)[transposed ? 0 : 1]);
     std::ranges::fill(affine.scale, op.Float("alpha", 1.0F));
@@ -186,13 +192,15 @@ class WeightFolder {
         continue;
       }
       const std::optional<Affine> affine = AffineOf(op, last->outputs[0], channels, axis);
-      if (!affine || !std::ranges::all_of(affine->scale, is_finite)) return;
+      if (!affine || !std::ranges::all_of(affine->scale, is_finite) || !MayCopyWeights(*node))
+        return;
       Apply(*affine, node);
       last->outputs[0] = next.outputs[0];
       next = {"Identity"};
     }
   }
 
+  Budget budget_;
   Graph& graph_;
   std::vector<int> uses_;
   std::vector<int> readers_;  // The last node that reads each value.
@@ -200,6 +208,6 @@ class WeightFolder {
 
 }  // namespace
 
-void FoldWeights(Graph* graph) { WeightFolder(graph).Run(); }
+void FoldWeights(Budget budget, Graph* graph) { WeightFolder(budget, graph).Run(); }
 
 }  // namespace phi::inline v1::graph

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "phi/api/transpose.h"
+#include "phi/graph/limits.h"
 #include "phi/graph/passes/assign_layouts.h"
 #include "phi/graph/passes/passes.h"
 
@@ -28,9 +29,11 @@ LayoutRule TableRule(const Node& node) {
 // as after an unknown operator.
 void CheckMovable(const Node& node, LayoutRule rule, Graph* graph) {
   const Op op(*graph, node);
+  op.CheckListLengths(InfoOf(node).planned_inputs);
   const auto give_rank = [&](ValueId value, int rank) {
     if (value == kNoValue) return;
     std::optional<Dims>& dims = graph->values[value].dims;
+    PADDLE_ENFORCE_LE(rank, kMaxRank, errors::InvalidArgument("the rank is too high"));
     if (!dims) dims = Dims(rank, kUnknownExtent);
     PADDLE_ENFORCE_EQ(Rank(*dims), rank, errors::InvalidArgument("the ranks disagree"));
   };
@@ -62,7 +65,10 @@ void CheckMovable(const Node& node, LayoutRule rule, Graph* graph) {
 class Rewriter {
  public:
   Rewriter(Graph* graph, std::vector<LayoutRule> rules)
-      : graph_(*graph), rules_(std::move(rules)), layouts_(AssignLayouts(*graph, rules_, false)) {
+      : graph_(*graph),
+        budget_(*graph, kFoldingAllowance),
+        rules_(std::move(rules)),
+        layouts_(AssignLayouts(*graph, rules_, false)) {
     for (const Port& output : graph_.outputs) pinned_.insert(output.value);
     for (const Node& node : graph_.nodes)
       pinned_.insert(node.captures.begin(), node.captures.end());
@@ -101,6 +107,11 @@ class Rewriter {
                    : graph_.AddValue({root.name, root.dtype, Permuted(*root.dims, key.second)});
   }
 
+  ValueId AddTransposed(const DenseTensor& constant, const Order& perm, const std::string& name) {
+    budget_.Spend(constant.nbytes());
+    return graph_.AddConstant(std::make_shared<DenseTensor>(Transpose(constant, perm)), name);
+  }
+
   void AppendReshape(ValueId input, const Dims& dims, ValueId output) {
     const ValueId shape = graph_.AddConstant(MakeConstant({Rank(dims)}, dims), "shape");
     graph_.nodes.push_back({"Reshape", {input, shape}, {output}});
@@ -124,9 +135,7 @@ class Rewriter {
     const Order perm = Permuted(Inverse(written), key.second);
     const Dims dims = graph_.values[root].dims.value();
     if (const Constant constant = graph_.values[root].constant) {
-      return defined_[key] =
-                 graph_.AddConstant(std::make_shared<DenseTensor>(Transpose(*constant, perm)),
-                                    graph_.values[root].name);
+      return defined_[key] = AddTransposed(*constant, perm, graph_.values[root].name);
     }
     const ValueId result = Define(key);
     if (WithoutUnitAxes(written, dims) == WithoutUnitAxes(key.second, dims) && CanReshapeTo(dims)) {
@@ -145,9 +154,10 @@ class Rewriter {
     Dims dims = graph_.values[value].dims.value();
     dims.insert(dims.begin(), order.size() - dims.size(), 1);
     if (operand.constant != nullptr) {
+      const auto [entry, is_new] = aligned_.try_emplace({source, order});
       const DenseTensor aligned = operand.constant->View(dims, DenseStrides(dims));
-      return graph_.AddConstant(std::make_shared<DenseTensor>(Transpose(aligned, order)),
-                                operand.name);
+      if (is_new) entry->second = AddTransposed(aligned, order, operand.name);
+      return entry->second;
     }
     const ValueId result = graph_.AddValue({operand.name, operand.dtype, Permuted(dims, order)});
     AppendReshape(source, Permuted(dims, order), result);
@@ -187,11 +197,13 @@ class Rewriter {
   }
 
   Graph& graph_;
+  Budget budget_;
   std::vector<LayoutRule> rules_;
   Layouts layouts_;
   std::set<ValueId> pinned_;
   std::map<Key, ValueId> names_;
   std::map<Key, ValueId> defined_;
+  std::map<Key, ValueId> aligned_;    // Constants, for nodes of a higher rank.
   std::map<ValueId, Order> written_;  // The order in which each root is made.
 };
 
