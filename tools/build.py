@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -28,6 +29,12 @@ def compiler() -> Path:
     return next((environment("toolchain") / "bin").glob("*-conda-linux-gnu-g++"))
 
 
+def clang_flags() -> list[str]:
+    """What makes Clang use the toolchain's headers and libraries."""
+    sysroot = subprocess.check_output([compiler(), "-print-sysroot"], text=True).strip()
+    return [f"--gcc-toolchain={environment('toolchain')}", f"--sysroot={sysroot}"]
+
+
 def configure(preset: str, defines: Mapping[str, str | Path] | None = None) -> Path:
     """Returns the build folder. Starts afresh only when the settings have changed."""
     toolchain = environment("toolchain")
@@ -41,7 +48,7 @@ def configure(preset: str, defines: Mapping[str, str | Path] | None = None) -> P
     }
     if preset == "release":
         settings["Python_EXECUTABLE"] = environment("python") / "bin/python"
-    if preset in ("release", "sanitize"):
+    if preset in ("release", "sanitize", "tsan", "fuzz"):
         settings["ONNX_ROOT"] = onnx_prefix()
     arguments = [f"-D{name}={value}" for name, value in settings.items()]
     folder = ROOT / "build" / preset

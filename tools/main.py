@@ -7,7 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-from tools import bench, gpu, lint, wheel
+from tools import bench, fuzz, gpu, lint, wheel
 from tools.build import build, product_env, toolchain_env
 from tools.shell import run
 
@@ -21,6 +21,9 @@ def build_targets(args: argparse.Namespace) -> None:
 
 
 def test(args: argparse.Namespace) -> None:
+    if args.sanitize == "thread":
+        run([build("tsan", ["threads_test"]) / "bin/threads_test"])
+        return
     folder = build("sanitize" if args.sanitize else "release")
     labels = [] if args.full else ["--label-exclude", "full"]
     run(["ctest", "--test-dir", folder, "--output-on-failure", "-j2", *labels], toolchain_env())
@@ -54,12 +57,19 @@ def main() -> int:
 
     verb = verbs.add_parser("build", help="build everything, or some targets")
     verb.add_argument("targets", nargs="*")
-    verb.add_argument("--preset", default="release", choices=["demo", "release", "sanitize"])
+    presets = ["demo", "release", "sanitize", "tsan"]
+    verb.add_argument("--preset", default="release", choices=presets)
     verb.set_defaults(action=build_targets)
 
     verb = verbs.add_parser("test", help="run the C++ and Python tests")
     verb.add_argument("--full", action="store_true", help="add the slow tests")
-    verb.add_argument("--sanitize", action="store_true", help="C++ only, under ASan and UBSan")
+    verb.add_argument(
+        "--sanitize",
+        nargs="?",
+        const="address",
+        choices=["address", "thread"],
+        help="C++ only: all tests under ASan and UBSan, or those of concurrent use under TSan",
+    )
     verb.set_defaults(action=test)
 
     verb = verbs.add_parser("lint", help="run clang-format, clang-tidy, ruff and mypy")
@@ -74,7 +84,7 @@ def main() -> int:
     verb.add_argument("arguments", nargs=argparse.REMAINDER)
     verb.set_defaults(action=execute)
 
-    for module in (bench, gpu, wheel):
+    for module in (bench, fuzz, gpu, wheel):
         module.add_verbs(verbs.add_parser)
 
     args = parser.parse_args()
