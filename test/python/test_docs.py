@@ -69,7 +69,7 @@ void* stream;
 phi::DenseTensor Zeros(const phi::DDim& dims) {
   return phi::DenseTensor::Borrow(pointer, phi::DataType::FLOAT32, dims);
 }
-phi::DenseTensor w = Zeros({5, 3, 3, 4}), bias = Zeros({5}), bgr = Zeros({1, 2, 2, 3}), host;
+phi::DenseTensor w = Zeros({5, 4, 3, 3}), bias = Zeros({5}), bgr = Zeros({1, 2, 2, 3}), host;
 """
 
 
@@ -97,6 +97,6 @@ def test_cpp_examples_run(tmp_path):
     toolchain = environment("toolchain")
     flags = [f"-I{ROOT}", f"-I{toolchain}/include", f"-L{libraries}", f"-Wl,-rpath,{libraries}"]
     flags += [f"-lphi_kernels{part}" for part in ("", "_onednn", "_graph")]
-    flags += [f"-Wl,-rpath,{toolchain}/lib", f"-L{toolchain}/lib", "-ldnnl"]
+    flags += [f"-Wl,-rpath,{toolchain}/lib", "-Wl,--allow-shlib-undefined"]
     subprocess.run([compiler(), "-std=c++20", source, *flags], cwd=tmp_path, check=True)
     assert subprocess.run([tmp_path / "a.out"], cwd=tmp_path, check=False).returncode == 0

@@ -255,12 +255,13 @@ HWY_INLINE void Riffle(D d, hn::Vec<D>* v) {
 }
 
 // A deck is cut between two vectors, so an odd number of channels takes two vectors of each.
-constexpr int VectorsPerChannel(int channels) { return 1 + channels % 2; }
+template <int kChannels>
+constexpr int kVectorsPerChannel = 1 + kChannels % 2;
 
 // Five or more packed channels become planes, or the reverse.
 template <int kWidth, int kBytes, int kChannels, bool kPacks>
 HWY_INLINE void RiffleChannels(const Rows& rows) {
-  constexpr int kEach = VectorsPerChannel(kChannels);
+  constexpr int kEach = kVectorsPerChannel<kChannels>;
   constexpr int kVectors = kChannels * kEach;
   const Bytes<kBytes> bytes;
   const hn::Repartition<hwy::UnsignedFromSize<kWidth>, Bytes<kBytes>> d;
@@ -307,9 +308,9 @@ template <int kWidth, int kBytes, int... kChannels>
 void ListRiffleKernels(std::vector<TransposeKernelInfo>* kernels) {
   using enum TransposeKernelInfo::Fit;
   kernels->insert(kernels->end(),
-                  {{kChannels * kWidth, VectorsPerChannel(kChannels) * kBytes, kPacked, kLong,
+                  {{kChannels * kWidth, kVectorsPerChannel<kChannels> * kBytes, kPacked, kLong,
                     RunSteps<RiffleChannels<kWidth, kBytes, kChannels, false>>}...,
-                   {VectorsPerChannel(kChannels) * kBytes, kChannels * kWidth, kLong, kPacked,
+                   {kVectorsPerChannel<kChannels> * kBytes, kChannels * kWidth, kLong, kPacked,
                     RunSteps<RiffleChannels<kWidth, kBytes, kChannels, true>>}...});
 }
 
