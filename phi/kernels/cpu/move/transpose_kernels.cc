@@ -335,8 +335,9 @@ void ListKernels(std::vector<TransposeKernelInfo>* kernels) {
   if constexpr (kWidth <= 8 && kBytes >= std::min(kVectorBytes, 32)) {
     ListPackedKernels<kWidth, kBytes, 2, 3, 4>(kernels);
   }
-  if constexpr (kWidth <= 4 && kBytes == kVectorBytes && kBytes > kBlockBytes) {
-    ListRiffleKernels<kWidth, kBytes, 5, 6, 7, 8, 9, 10, 12>(kernels);
+  if constexpr (kWidth <= 8 && kBytes == kVectorBytes && kBytes > kBlockBytes) {
+    ListRiffleKernels<kWidth, kBytes, 5, 6, 7>(kernels);
+    if constexpr (kWidth <= 4) ListRiffleKernels<kWidth, kBytes, 8, 9, 10, 12>(kernels);
   }
   if constexpr (kBytes > kBlockBytes) ListKernels<kWidth, kBytes / 2>(kernels);
 }

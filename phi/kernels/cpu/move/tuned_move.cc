@@ -20,7 +20,9 @@ constexpr auto kShortestTrial = std::chrono::microseconds(80);
 constexpr int kFewestCalls = 3;
 constexpr int kCallsToRefill = 8;
 constexpr int kMostCalls = 24;
+// A rival wins with this share of the champion's time, and with less needs no rematch.
 constexpr double kWinningShare = 0.97;
+constexpr double kClearShare = 0.8;
 // A rival that has stopped gaining is dropped early if it is this far behind.
 constexpr double kHopelessShare = 1.05;
 constexpr auto kWakingTime = std::chrono::microseconds(10);
@@ -40,7 +42,7 @@ TunedMove::TunedMove(const Move& move, const Setting& setting)
   champion_.recipe = LikelyRecipe(contest_.normal, setting);
   champion_.plan = MovePlan::For(contest_.normal, champion_.recipe);
   champion_.calls_due =
-      move.bytes() <= setting.caches.l3 / 2 ? kCallsBeforeTrials : kUncachedCallsBeforeTrials;
+      MayBeCached(move, setting.caches) ? kCallsBeforeTrials : kUncachedCallsBeforeTrials;
   best_ = champion_.plan.get();
 }
 
@@ -71,6 +73,9 @@ void TunedMove::FindRival(const CPUContext& dev_ctx) {
   const Clock::time_point start = Clock::now();
   if (tried_.empty()) IsNew(dev_ctx, *champion_.plan);
   champion_.recipe.threads = champion_.plan->Workers(dev_ctx);
+  const std::chrono::duration<double, std::nano> thread_time =
+      champion_.pace * champion_.recipe.threads;
+  contest_.bytes_per_ns = contest_.normal.bytes() / thread_time.count();
   while (rival_.plan == nullptr && !variations_.empty()) {
     Recipe recipe = champion_.recipe;
     variations_.front()(contest_, &recipe);
@@ -104,7 +109,7 @@ void TunedMove::Judge(const CPUContext& dev_ctx) {
   const bool was_rematch = std::exchange(rematch_, false);
   if (rival_.pace >= kWinningShare * champion_.pace) {
     rival_ = {};
-  } else if (!was_rematch) {
+  } else if (!was_rematch && rival_.pace >= kClearShare * champion_.pace) {
     // The machine may have sped up since the champion was timed.
     rematch_ = true;
     champion_.calls_due = CallsPerTrial();

@@ -5,12 +5,13 @@ namespace {
 
 // Whether a move finds its tensors in the cache depends on what else the machine does.
 void OtherStores(const Contest& contest, Recipe* recipe) {
-  const auto& [normal, setting, tried] = contest;
-  const int64_t bytes = normal.bytes();
-  if (bytes < 2 * setting.caches.l2 || bytes > setting.caches.l3 / 2) return;
+  // Streaming is seldom faster than this, and its trial empties the cache of the destination.
+  constexpr double kStreamedBytesPerNs = 20;
+  const auto& [normal, setting, tried, bytes_per_ns] = contest;
+  if (normal.bytes() < 2 * setting.caches.l2 || !MayBeCached(normal, setting.caches)) return;
   if (recipe->streams) {
     *recipe = DirectRecipe(normal, setting);
-  } else if (CanStream(normal)) {
+  } else if (CanStream(normal) && bytes_per_ns < kStreamedBytesPerNs) {
     *recipe = StreamingRecipe(normal, setting);
   }
 }
