@@ -26,6 +26,12 @@ def test_an_empty_axis_is_cropped_and_resized():
     assert load(model).run({"x": np.zeros((0, 4), np.float32)})[0].shape == (0, 3)
 
 
+def test_an_empty_axis_cannot_be_stretched():
+    model = parse('(float[0] x) => (y) <int64[1] sizes = {3}> { y = Resize(x, "", "", sizes) }')
+    with pytest.raises(ValueError, match="extent 0 cannot be scaled"):
+        load(model).explain()
+
+
 @pytest.mark.parametrize(
     "nodes",
     [
@@ -36,6 +42,11 @@ def test_an_empty_axis_is_cropped_and_resized():
 def test_nodes_that_onnx_cannot_infer_shapes_for_are_kept(nodes, tmp_path):
     model = parse(f"(float[2, 3] x) => (v) {{ s = Transpose(x) t = Transpose(s) {nodes} }}")
     assert optimized(model, tmp_path)[1] == (2, 0)
+
+
+def test_a_transpose_with_two_outputs_is_kept(tmp_path):
+    model = parse("(float[2, 3] x) => (y) { a, b = Transpose(x) y = Relu(b) }")
+    assert optimized(model, tmp_path)[0].graph.node == model.graph.node
 
 
 def test_a_function_may_import_another_opset_where_its_operators_are_the_same():

@@ -55,7 +55,7 @@ std::vector<ResizedAxis> ResizedAxes(const Op& op) {
     axis.scale = scales[index];
     axis.length = by_sizes && policy == "stretch" ? given[index] : axis.length * axis.scale;
     PADDLE_ENFORCE(
-        axis.scale > 0 && axis.length < 0x1p53,
+        axis.scale > 0 && std::isfinite(axis.scale) && axis.length < 0x1p53,
         errors::InvalidArgument("extent %d cannot be scaled by %s", axis.input, axis.scale));
     // Scales are float32, and exporters mean their product in that precision: 10 * 0.7f is 7.
     axis.output = by_sizes ? std::llround(axis.length)

@@ -13,11 +13,15 @@
 namespace phi::inline v1::graph {
 namespace {
 
-// An operator that is not in the table is a barrier.
+// An operator that is not in the table, or not as the table has it, is a barrier.
 LayoutRule TableRule(const Node& node) {
   const OpInfo* info = FindOp(node.op);
   if (info == nullptr || node.op.starts_with("phi.") || node.inputs.empty() ||
       node.outputs.empty() || node.inputs[0] == kNoValue || node.outputs[0] == kNoValue) {
+    return LayoutRule::kAsWritten;
+  }
+  if (std::ssize(node.inputs) > info->arity.most_inputs ||
+      std::ssize(node.outputs) > info->arity.most_outputs) {
     return LayoutRule::kAsWritten;
   }
   const bool movable = info->layout == LayoutRule::kTranspose ||
