@@ -43,7 +43,9 @@ def fuzz_one(target: str, seconds: int, timeout: int) -> None:
     }
     say(f"fuzzing {target}; a failing input is kept in {folder}")
     limits = [f"-max_total_time={seconds}", f"-timeout={timeout}", "-malloc_limit_mb=256"]
-    run([fuzzer, *limits, "-print_final_stats=1", f"-artifact_prefix={folder}/", corpus], env)
+    # Leaks are still looked for at exit. Before that, each new entry of a cache would start a scan.
+    reports = ["-detect_leaks=0", "-print_funcs=0", "-print_final_stats=1"]
+    run([fuzzer, *limits, *reports, f"-artifact_prefix={folder}/", corpus], env)
 
 
 def fuzz(args: argparse.Namespace) -> None:
