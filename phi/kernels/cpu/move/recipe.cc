@@ -27,9 +27,13 @@ TileGoal DirectGoal(const Move& move, const CacheSizes& caches) {
 }
 
 // Two stages and a tile's source must share the first-level cache.
-TileGoal StreamingGoal(const Move& move, const Setting& setting) {
+TileGoal StreamingGoal(const Move& move, const Setting& setting, bool stages) {
   const int64_t l1 = setting.caches.l1;
   if (move.axes.empty()) return {l1 / 6, kCacheLine, kCacheLine, l1 / 12};
+  // Elements of a few lines stream to any place at full speed, so the source is read in order.
+  if (!stages && move.width <= 8 * kCacheLine) {
+    return {l1 / 12, l1 / 12, 4 * kCacheLine, l1 / 12};
+  }
   const MoveAxis& across = move.axes[SourceOrder(move)[0]];
   const MoveAxis& down = move.axes.back();
   // Many long source rows can be read at once, if they do not crowd the caches' sets.
@@ -59,7 +63,11 @@ Recipe StreamingRecipe(const Move& normal, const Setting& setting) {
   Recipe recipe;
   recipe.streams = true;
   recipe.src_past_line = setting.src_past_line;
-  recipe.goal = StreamingGoal(normal, setting);
+  // A stage joins short elements into runs, which saves a visit to a slot for each.
+  const bool is_whole_lines =
+      normal.width % kCacheLine == 0 && (setting.dst_aligned || normal.width > kCacheLine);
+  recipe.stages = normal.width < 4 * kCacheLine && !is_whole_lines;
+  recipe.goal = StreamingGoal(normal, setting, recipe.stages);
   recipe.runs_per_sweep = std::min<int64_t>(setting.caches.l2 / 4, 256 << 10) / kCacheLine;
   return recipe;
 }

@@ -19,6 +19,7 @@ struct Setting {
 // The choices that make a plan. Each recipe gives the same bytes, at a different speed.
 struct Recipe {
   bool streams = false;
+  bool stages = false;  // Whether tiles stream from a stage, as any under a line wide must.
   TileGoal goal;
   int64_t runs_per_sweep = 0;  // See TileGrid for these two.
   int64_t src_past_line = 0;

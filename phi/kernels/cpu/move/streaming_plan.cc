@@ -26,11 +26,10 @@ void AddRun(Offsets at, int64_t bytes, int64_t slot, std::vector<LineWriter::Run
 }  // namespace
 
 StreamingPlan::StreamingPlan(const Move& normal, const Recipe& recipe) : MovePlan(normal, recipe) {
-  const bool staged = normal.width < 4 * kCacheLine && normal.width % kCacheLine != 0;
   for (int shape = 0; shape < grid_.shapes(); ++shape) {
     const Move part = grid_.Shape(shape);
     parts_.push_back({nullptr, ListSourceLines(part, grid_.InnermostLoop()), {}});
-    staged ? AddStagedPart(part, recipe.hints) : AddUnstagedPart(part);
+    recipe.stages ? AddStagedPart(part, recipe.hints) : AddUnstagedPart(part);
     slots_per_tile_ = std::max<int64_t>(slots_per_tile_, parts_.back().runs.back().slot + 1);
   }
   slice_shift_ = std::bit_width(static_cast<uint64_t>(grid_.Shape(0).bytes() / kSliceBytes / 2));
