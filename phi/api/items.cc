@@ -70,12 +70,12 @@ void TransposeBytes(const DeviceContext& dev_ctx, const Items& x, const std::vec
   Transpose(dev_ctx, SqueezedInOrder(x, perm).AsBytes(), identity, &target);
 }
 
-// For a tiny array, making two tensors costs more than the move. So where the registry holds the
+// For a small array, making two tensors is much of the cost. So where the registry holds the
 // library's own CPU kernel, this runs that kernel's move. False leaves the call, and any error in
 // it, to Transpose.
 bool TryWithoutTensors(const DeviceContext& dev_ctx, const Items& x, const std::vector<int>& perm,
                        const Items& out) {
-  constexpr int64_t kMaxBytes = 16 << 10;
+  constexpr int64_t kMaxBytes = 1 << 20;
   constexpr int64_t kMaxStride = int64_t{1} << 40;  // No span can then overflow.
   const int rank = x.dims.size();
   if (dev_ctx.backend() != Backend::CPU || x.place.is_gpu() || out.place.is_gpu() ||
@@ -92,7 +92,8 @@ bool TryWithoutTensors(const DeviceContext& dev_ctx, const Items& x, const std::
     if (axis < 0 || axis >= rank || (seen >> axis & 1) != 0) return false;
     seen |= uint64_t{1} << axis;
     const MoveAxis step{x.dims[axis], x.strides[axis], out.strides[position]};
-    if (step.extent != out.dims[position] || step.extent < 1 || step.extent > kMaxBytes / bytes ||
+    if (step.extent != out.dims[position] || step.extent < 1 || step.extent > kMaxBytes ||
+        step.extent * bytes > kMaxBytes ||
         std::min(step.src_stride, step.dst_stride) < -kMaxStride ||
         std::max(step.src_stride, step.dst_stride) > kMaxStride) {
       return false;
