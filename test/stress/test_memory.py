@@ -72,7 +72,7 @@ SHAPE_JOBS = {
 def test_memory_levels_off_over_many_shapes(name, model_path):
     count, job = SHAPE_JOBS[name]
     resident = run_python(f"""
-        import random, resource, numpy as np, phi_kernels as pk
+        import random, numpy as np, phi_kernels as pk
         data, w = np.ones(1 << 20, "f4"), np.ones((4, 4, 1, 1), "f4")
         conv, model = pk.Conv(w, layout="NHWC"), pk.Model("{model_path}")
         for at, number in enumerate(random.Random(0).sample(range(50**3), {count}), 1):
@@ -80,7 +80,8 @@ def test_memory_levels_off_over_many_shapes(name, model_path):
             x = np.ndarray((*shape, 4), "f4", data)
             {job}
             if at % {count // 4} == 0:
-                print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10)
+                # Unlike ru_maxrss, this peak does not start at the parent's.
+                print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) >> 10)
     """)
     print(name, "peak MiB after each quarter:", *resident.split())
     _, half, _, end = map(int, resident.split())
