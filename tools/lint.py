@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from tools.build import compiler, configure, with_path
+from tools.build import clang_flags, configure, with_path
 from tools.environment import environment
 from tools.layers import backward_includes
 from tools.shell import ROOT, run
@@ -49,10 +49,8 @@ def _clang_tidy(tools: Path, roots: Sequence[Path]) -> None:
     commands = json.loads((folder / "compile_commands.json").read_text())
     compiled = {Path(command["file"]) for command in commands}
     files = sorted(path for path in compiled if any(path.is_relative_to(root) for root in roots))
-    sysroot = subprocess.check_output([compiler(), "-print-sysroot"], text=True).strip()
     flags = [
-        f"--gcc-toolchain={environment('toolchain')}",
-        f"--sysroot={sysroot}",
+        *clang_flags(),
         "-Wno-unknown-warning-option",
         "-Wno-ignored-optimization-argument",
         # One vector target shows every line; the others would only repeat the work.

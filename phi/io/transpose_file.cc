@@ -120,7 +120,7 @@ void TransposeFile(const CPUContext& dev_ctx, const std::string& src, const std:
     in.dims = to.dims;
     in.strides = Permute(in.strides, perm);
     const FileTiles tiles(in, to.Describe(nullptr), buffer_bytes);
-    VLOG(1) << Format("%s: %d tiles of %d bytes, in reads of %d and writes of %d", src,
+    VLOG(2) << Format("%s: %d tiles of %d bytes, in reads of %d and writes of %d", src,
                       tiles.size(), tiles.In(0).bytes(), tiles.In(0).run_bytes(),
                       tiles.Out(0).run_bytes());
     const Job job{dev_ctx, input, from.data_offset, output, std::ssize(header), options.progress};

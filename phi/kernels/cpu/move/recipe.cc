@@ -76,7 +76,7 @@ Recipe LikelyRecipe(const Move& normal, const Setting& setting) {
   // Both tensors share the last level with other work, and a server's is too large to count on.
   // Out of the cache, direct row copies stay fair while direct transposes stall.
   const int64_t usable = std::min<int64_t>(setting.caches.l3, 64 << 20);
-  const int64_t most_cached = normal.width >= kCacheLine ? usable * 3 / 8 : usable / 4 - 1;
+  const int64_t most_cached = normal.width >= kCacheLine ? usable / 2 : usable / 4 - 1;
   return normal.bytes() > most_cached && CanStream(normal) ? StreamingRecipe(normal, setting)
                                                            : DirectRecipe(normal, setting);
 }

@@ -25,9 +25,13 @@ void ScaleThreads(const Contest& contest, Recipe* recipe) {
 
 void NextLoop(const Contest& contest, Recipe* recipe) { recipe->hints.barred = contest.tried; }
 
+// Long rows copy at one speed in any order, and each new order moves them between cores' caches.
+bool OrderMatters(const Contest& contest) { return contest.normal.width < 4 * kCacheLine; }
+
 // The tile's size is in twelfths of the first-level cache, and the runs that it writes in lines.
 template <int kTwelfths, int kLines>
 void Reshape(const Contest& contest, Recipe* recipe) {
+  if (!OrderMatters(contest)) return;
   const int64_t bytes = contest.setting.caches.l1 * kTwelfths / 12;
   recipe->goal = {bytes, kCacheLine, kLines * kCacheLine * (recipe->streams ? 1 : 2), bytes};
 }
@@ -40,7 +44,9 @@ void Walk(const Contest&, Recipe* recipe) {
 // Aligning the source can leave the destination unaligned.
 void EvenTiles(const Contest&, Recipe* recipe) { recipe->src_past_line = 0; }
 
-void ShortSweeps(const Contest&, Recipe* recipe) { recipe->runs_per_sweep = 256; }
+void ShortSweeps(const Contest& contest, Recipe* recipe) {
+  if (OrderMatters(contest)) recipe->runs_per_sweep = 256;
+}
 
 }  // namespace
 
