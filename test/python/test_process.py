@@ -106,13 +106,14 @@ def test_long_calls_release_the_gil():
 
 def test_memory_levels_off():
     growth = run_python("""
-        import resource, numpy as np, phi_kernels
+        import numpy as np, phi_kernels
         data = np.zeros(1 << 20, "f4")
         def peak_after(depths):
             for depth, rows, columns in np.ndindex(4, 50, 50):
                 shape = (depths + depth, rows + 2, columns + 2)
-                phi_kernels.transpose(np.ndarray(shape, "f4", data))
-            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+                for _ in range(2):  # The second call makes a plan.
+                    phi_kernels.transpose(np.ndarray(shape, "f4", data))
+            return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
         first = peak_after(6)
         print(peak_after(2) - first)
     """)

@@ -162,6 +162,8 @@ class DirectPlan final : public ConvPlan {
 }  // namespace
 
 bool DirectApplies(const ConvProblem& problem) {
+  constexpr int64_t kMostTaps = 4096;  // The code that oneDNN generates grows with them.
+  if (problem.taps() > kMostTaps) return false;
   const int64_t most = std::numeric_limits<int32_t>::max() / SizeOf(problem.dtype);
   int64_t padded_image = problem.in_channels;
   for (const WindowAxis& axis : problem.axes) {
