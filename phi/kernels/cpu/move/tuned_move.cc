@@ -73,9 +73,8 @@ void TunedMove::FindRival(const CPUContext& dev_ctx) {
   const Clock::time_point start = Clock::now();
   if (tried_.empty()) IsNew(dev_ctx, *champion_.plan);
   champion_.recipe.threads = champion_.plan->Workers(dev_ctx);
-  const std::chrono::duration<double, std::nano> thread_time =
-      champion_.pace * champion_.recipe.threads;
-  contest_.bytes_per_ns = contest_.normal.bytes() / thread_time.count();
+  const std::chrono::duration<double, std::nano> pace = champion_.pace;
+  contest_.bytes_per_ns = contest_.normal.bytes() / (pace.count() * champion_.recipe.threads);
   while (rival_.plan == nullptr && !variations_.empty()) {
     Recipe recipe = champion_.recipe;
     variations_.front()(contest_, &recipe);
