@@ -14,8 +14,8 @@
 #include <chrono>
 #include <cstdlib>
 #include <memory>
-#include <optional>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "phi/core/enforce.h"
@@ -25,7 +25,7 @@ namespace {
 
 constexpr auto kLinger = std::chrono::microseconds(200);
 constexpr int kSpinsPerYield = 256;
-constexpr size_t kLine = 64;
+constexpr size_t kApart = 128;  // Processors fetch cache lines in pairs.
 
 // The scheduler often wakes a helper on its caller's core, and leaves the two taking turns there
 // while another core idles. Barring that core for an instant moves the helper, and pins nothing.
@@ -48,47 +48,58 @@ class Team {
 
   // One round: seat s runs the jobs s, s + size, ...; the same thread takes it each time, so that
   // repeated calls find their data in that core's cache.
-  void Run(int jobs, FunctionRef<void(int)> job) {
+  void Run(int jobs, const SmallJob& job) {
     const int seats = std::min(jobs, size());
     const int core = sched_getcpu();
+    ++round_;
     for (int index = 1; index < seats; ++index) {
       Seat& seat = seats_[index];
       seat.job = job;
       seat.jobs = jobs;
       seat.callers_core.store(core, std::memory_order_relaxed);
-      if (seat.state.exchange(kOffered) == kAsleep) Wake(index);
+      seat.offered.store(round_, std::memory_order_release);
+      if (seat.asleep.load(std::memory_order_relaxed) && seat.asleep.exchange(false)) Wake(index);
     }
     RunJobs(0, jobs, job);
     for (int index = 1; index < seats; ++index) {
-      if (seats_[index].Claim(kIdle)) RunJobs(index, jobs, job);
+      Seat& seat = seats_[index];
+      if (seat.progress.load(std::memory_order_relaxed) >= Started(round_) || !seat.Claim(round_))
+        continue;
+      RunJobs(index, jobs, job);
+      seat.progress.store(Done(round_), std::memory_order_relaxed);
     }
     for (int index = 1; index < seats; ++index) {
-      for (int spins = 1; seats_[index].state == kWorking; ++spins) Relax(spins);
+      for (int spins = 1; seats_[index].progress != Done(round_); ++spins) Relax(spins);
     }
   }
 
  private:
-  enum State { kAsleep, kIdle, kOffered, kWorking };
-
-  struct alignas(kLine) Seat {
-    // Reads first, since even a failed exchange would take the line from the other thread.
-    bool Claim(State next) {
-      State seen = state;
-      return seen == kOffered && state.compare_exchange_strong(seen, next);
+  // A line takes up to 200 ns to change cores, so each has one usual writer, and the usual round
+  // waits for two: the offer and the progress.
+  struct Seat {
+    bool Claim(int64_t round) {
+      int64_t seen = claimed;
+      return seen < round && claimed.compare_exchange_strong(seen, round);
     }
 
-    std::atomic<State> state = kAsleep;
-    std::optional<FunctionRef<void(int)>> job;  // By value, to save the helper a cache miss.
+    alignas(kApart) std::atomic<int64_t> offered = 0;
+    SmallJob job;
     int jobs = 0;
     std::atomic<int> callers_core = -1;
+    alignas(kApart) std::atomic<int64_t> claimed = 0;
+    alignas(kApart) std::atomic<int64_t> progress = 0;
+    alignas(kApart) std::atomic<bool> asleep = true;
   };
+
+  static int64_t Started(int64_t round) { return 2 * round - 1; }
+  static int64_t Done(int64_t round) { return 2 * round; }
 
   // Yielding matters where the thread that we wait for needs this core.
   static void Relax(int spins) {
     spins % kSpinsPerYield == 0 ? std::this_thread::yield() : hwy::Pause();
   }
 
-  void RunJobs(int first, int jobs, FunctionRef<void(int)> job) const {
+  void RunJobs(int first, int jobs, const SmallJob& job) const {
     for (int index = first; index < jobs; index += size()) job(index);
   }
 
@@ -100,24 +111,33 @@ class Team {
     using Clock = std::chrono::steady_clock;
     Seat& seat = seats_[index];
     auto deadline = Clock::time_point::max();
+    int64_t seen = 0;
+    bool leaving = false;
     for (int spins = 1;; ++spins) {
       if (spins % kSpinsPerYield == 1) LeaveCore(seat.callers_core, size());
-      if (seat.Claim(kWorking)) {
-        RunJobs(index, seat.jobs, *seat.job);
-        seat.state.store(kIdle, std::memory_order_release);
+      if (const int64_t round = seat.offered; std::exchange(seen, round) != round) {
+        // A caller that saw this helper leave has sent for another.
+        if (std::exchange(leaving, false) && !seat.asleep.exchange(false)) return;
         spins = 0;
+        if (!seat.Claim(round)) continue;
+        seat.progress.store(Started(round), std::memory_order_relaxed);
+        RunJobs(index, seat.jobs, seat.job);
+        seat.progress.store(Done(round), std::memory_order_release);
         continue;
       }
       Relax(spins);
       if (spins % kSpinsPerYield != 0) continue;
       if (spins == kSpinsPerYield) deadline = Clock::now() + kLinger;
-      State state = kIdle;
-      if (Clock::now() > deadline && seat.state.compare_exchange_strong(state, kAsleep)) return;
+      // It stays a little after saying so, for an offer that is on its way. To miss one only leaves
+      // the jobs to the caller.
+      if (leaving) return;
+      if (Clock::now() > deadline) seat.asleep = leaving = true;
     }
   }
 
   std::vector<Seat> seats_;
-  Eigen::ThreadPool threads_;  // Last, so that it joins before the seats go.
+  Eigen::ThreadPool threads_;  // After the seats, so that it joins before they go.
+  alignas(kApart) int64_t round_ = 0;
 };
 
 // The variable's leading number, or 0.
@@ -151,7 +171,9 @@ class SharedPool final : public ThreadPool {
   int NumThreads() const override { return size_.load(std::memory_order_relaxed); }
   void Resize(int size) { size_ = size; }
 
-  void Run(int jobs, FunctionRef<void(int)> job) override {
+  void Run(int jobs, FunctionRef<void(int)> job) override { RunSmall(jobs, SmallJob(job)); }
+
+  void RunSmall(int jobs, const SmallJob& job) override {
     const int size = NumThreads();
     if (jobs < 2 || size < 2 || busy_.exchange(true, std::memory_order_acquire)) {
       for (int index = 0; index < jobs; ++index) job(index);

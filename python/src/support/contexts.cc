@@ -17,6 +17,7 @@ class CappedPool final : public ThreadPool {
   explicit CappedPool(int cap) : cap_(cap) {}
   int NumThreads() const override { return std::min(cap_, DefaultThreadPool().NumThreads()); }
   void Run(int jobs, FunctionRef<void(int)> job) override { DefaultThreadPool().Run(jobs, job); }
+  void RunSmall(int jobs, const SmallJob& job) override { DefaultThreadPool().RunSmall(jobs, job); }
 
  private:
   int cap_;

@@ -95,6 +95,16 @@ TEST_F(CPUContextTest, ServesConcurrentCallersWhileResized) {
   }
 }
 
+TEST_F(CPUContextTest, RunsSmallJobsOnceWhileHelpersComeAndGo) {
+  std::array<int, 6> runs{};
+  for (int round = 1; round <= 400; ++round) {
+    DefaultThreadPool().RunSmall(runs.size(), SmallJob([&runs](int job) { ++runs[job]; }));
+    ASSERT_THAT(runs, testing::Each(round));
+    // Around the time for which a helper lingers.
+    std::this_thread::sleep_for(std::chrono::microseconds(round));
+  }
+}
+
 TEST_F(CPUContextTest, RethrowsAnErrorAndCarriesOn) {
   const auto fail = [](int64_t task, int) {
     PADDLE_ENFORCE_NE(task, 7, errors::External("seven"));

@@ -24,9 +24,16 @@ DirectPlan::DirectPlan(const Move& normal, const Recipe& recipe) : MovePlan(norm
 }
 
 void DirectPlan::Run(const CPUContext& dev_ctx, const void* src, void* dst) const {
-  if (useful_threads_ == 1) return RunInline(src, dst);
-  ShareOut(dev_ctx, Workers(dev_ctx),
-           [=, this](int64_t begin, int64_t end, int) { RunTiles(begin, end, src, dst); });
+  const int workers = useful_threads_ > 1 ? Workers(dev_ctx) : 1;
+  if (workers == 1) return RunInline(src, dst);
+  if (Tasks(workers) > workers) {
+    return ShareOut(dev_ctx, workers,
+                    [&](int64_t begin, int64_t end, int) { RunTiles(begin, end, src, dst); });
+  }
+  dev_ctx.GetThreadPool().RunSmall(workers, SmallJob([=, this](int worker) {
+                                     RunTiles(Start(worker, workers), Start(worker + 1, workers),
+                                              src, dst);
+                                   }));
 }
 
 void DirectPlan::RunInline(const void* src, void* dst) const {
