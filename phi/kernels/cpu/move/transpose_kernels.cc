@@ -44,6 +44,7 @@ struct Rows {
   uint8_t* dst;
   const int64_t* dst_rows;
   size_t short_bytes;
+  int first_stored;
 };
 
 template <int kWidth, int kBytes, int kRounds = kBlockBytes / kWidth>
@@ -196,7 +197,8 @@ HWY_INLINE void Square(const Rows& rows) {
     TransposeWithinBlocks<kWidth, kBytes>(columns[block]);
     HWY_UNROLL(16)
     for (int i = 0; i < kRows; ++i) {
-      Lanes::Store(columns[block][i], rows.Destination(block * kRows + i));
+      const int row = block * kRows + i;
+      if (row >= rows.first_stored) Lanes::Store(columns[block][i], rows.Destination(row));
     }
   }
 }
@@ -288,10 +290,12 @@ void RunSteps(const TransposeLoop& loop, const std::byte* src, std::byte* dst, S
   const int64_t* src_rows = loop.src_rows.data();
   const int64_t* dst_rows = loop.dst_rows.data();
   const size_t short_bytes = loop.short_row_bytes;
+  const int last_dst_row = loop.last_dst_row;
+  const int repeated_rows = loop.repeated_rows;
   for (const TransposeLoop::Step& step : slice.Of(loop.steps)) {
     kMicroKernel({reinterpret_cast<const uint8_t*>(src + step.at.src), src_rows + step.src_row,
                   reinterpret_cast<uint8_t*>(dst + step.at.dst), dst_rows + step.dst_row,
-                  short_bytes});
+                  short_bytes, step.dst_row == last_dst_row ? repeated_rows : 0});
   }
 }
 

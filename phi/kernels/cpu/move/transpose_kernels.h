@@ -22,6 +22,9 @@ struct TransposeLoop {
   std::vector<Step> steps;
   std::vector<int64_t> src_rows;
   std::vector<int64_t> dst_rows;
+  // The micro-tiles from `last_dst_row` on start with this many rows that others write too.
+  int32_t last_dst_row = 0;
+  int32_t repeated_rows = 0;
   int64_t short_row_bytes = 0;  // The length of rows that do not fill a block.
 };
 

@@ -193,6 +193,8 @@ class TransposeTile final : public Tile {
     const int64_t across = CeilDiv(src_length_, loaded);
     const int64_t down = CeilDiv(dst_length_, stored);
     if (across == 1 || down == 1) order_ = Order::kAlongSource;  // Every order is the same.
+    loop_.last_dst_row = src_length_ - loaded;
+    loop_.repeated_rows = across * loaded - src_length_;
     loop_.steps.reserve(matrices.size() * across * down);
     for (const Offsets& matrix : matrices) {
       Walk(order_, across, down, kCacheLine / kernel_.load_bytes, [&](int64_t x, int64_t y) {
