@@ -23,7 +23,7 @@ endfunction()
 phi_add_test(core SOURCES core/*.cc infermeta/*.cc backends/cpu/*.cc kernels/permute/*.cc io/*.cc)
 phi_add_test(cpu SOURCES kernels/cpu/*.cc api/*.cc capi/*.cc LINK phi_highway)
 
-foreach(kind GOOD CLASHING THROWING EMPTY)
+foreach(kind GOOD OVERRIDING CLASHING THROWING EMPTY)
   add_library(test_plugin_${kind} MODULE plugins/plugin.cc)
   target_link_libraries(test_plugin_${kind} PRIVATE phi_kernels)
   target_compile_definitions(test_plugin_${kind} PRIVATE PLUGIN_${kind})

@@ -36,4 +36,11 @@ const Kernel& SelectKernel(std::string_view name, const DeviceContext& dev_ctx,
       .kernel;
 }
 
+bool UsesOwnCPUKernel(std::string_view name, const DeviceContext& dev_ctx, DataType dtype) {
+  if (dev_ctx.backend() != Backend::CPU) return false;
+  const KernelKey key(Backend::CPU, DataLayout::NCHW, dtype);
+  const Kernel& kernel = KernelFactory::Instance().SelectKernelOrThrowError(name, key).kernel;
+  return !kernel.overrides() && kernel.key().layout() == DataLayout::ALL_LAYOUT;
+}
+
 }  // namespace phi::inline v1

@@ -17,4 +17,7 @@ PHI_API const DeviceContext& DefaultContextFor(const DenseTensor& x);
 PHI_API const Kernel& SelectKernel(std::string_view name, const DeviceContext& dev_ctx,
                                    const DenseTensor& x);
 
+// Whether plain tensors go to the library's own CPU kernel, and not to a plug-in's.
+bool UsesOwnCPUKernel(std::string_view name, const DeviceContext& dev_ctx, DataType dtype);
+
 }  // namespace phi::inline v1

@@ -4,9 +4,9 @@
 #include <bit>
 #include <numeric>
 
+#include "phi/api/dispatch.h"
 #include "phi/api/transpose.h"
 #include "phi/core/integer_math.h"
-#include "phi/core/kernel_factory.h"
 #include "phi/infermeta/transpose.h"
 #include "phi/kernels/cpu/move/run_move.h"
 
@@ -101,10 +101,7 @@ bool TryWithoutTensors(const DeviceContext& dev_ctx, const Items& x, const std::
     bytes *= step.extent;
     move.axes.push_back(step);
   }
-  const KernelKey key(Backend::CPU, DataLayout::NCHW, x.dtype);
-  const Kernel& kernel =
-      KernelFactory::Instance().SelectKernelOrThrowError("transpose", key).kernel;
-  if (kernel.overrides() || kernel.key().layout() != DataLayout::ALL_LAYOUT) return false;
+  if (!UsesOwnCPUKernel("transpose", dev_ctx, x.dtype)) return false;
   cpu::RunMove(ContextCast<CPUContext>(dev_ctx), move, x.data, out.data);
   return true;
 }

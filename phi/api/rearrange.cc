@@ -5,15 +5,12 @@
 #include "phi/core/meta_tensor.h"
 
 namespace phi::inline v1 {
-namespace {
 
-Items Split(Items items, const SplitShape& shape) {
+Items SplitItems(Items items, const SplitShape& shape) {
   items.strides = shape.Strides(items.strides);
   items.dims = shape.dims;
   return items;
 }
-
-}  // namespace
 
 RearrangeSpec PlanRearrange(const DDim& x_dims, std::string_view pattern,
                             const AxisExtents& extents) {
@@ -27,7 +24,8 @@ void RearrangeItems(const DeviceContext& dev_ctx, const Items& x, const Rearrang
   PADDLE_ENFORCE(out.dims == spec.out_dims && product(x.dims) == product(out.dims),
                  errors::InvalidArgument("rearrange: shapes %s and %s do not fit a result of %s",
                                          x.dims, out.dims, spec.out_dims));
-  if (x.nbytes() > 0) TransposeItems(dev_ctx, Split(x, spec.x), spec.perm, Split(out, spec.out));
+  if (x.nbytes() > 0)
+    TransposeItems(dev_ctx, SplitItems(x, spec.x), spec.perm, SplitItems(out, spec.out));
 }
 
 DenseTensor Rearrange(const DenseTensor& x, std::string_view pattern, const AxisExtents& extents) {

@@ -24,4 +24,7 @@ PHI_API RearrangeSpec PlanRearrange(const DDim& x_dims, std::string_view pattern
 PHI_API void RearrangeItems(const DeviceContext& dev_ctx, const Items& x, const RearrangeSpec& spec,
                             const Items& out);
 
+// The same items, with the axes that a side of the pattern splits them into.
+Items SplitItems(Items items, const SplitShape& shape);
+
 }  // namespace phi::inline v1

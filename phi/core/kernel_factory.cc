@@ -87,6 +87,7 @@ struct KernelFactory::Tables {
   }
 
   ForkSafeMutex writer;
+  std::atomic<int64_t> generation = 0;
   std::array<std::atomic<Operation*>, 256> buckets{};
   std::deque<Operation> operations;
   std::deque<Kernel> kernels;
@@ -114,7 +115,10 @@ void KernelFactory::Register(std::span<const NamedKernel> kernels) {
                                          entry.name, key));
   }
   for (const NamedKernel& entry : kernels) tables_->Add(entry);
+  ++tables_->generation;
 }
+
+int64_t KernelFactory::generation() const { return tables_->generation; }
 
 const Kernel* KernelFactory::FindLoading(std::string_view name, const KernelKey& key) const {
   const Kernel* kernel = tables_->FindAnyLayout(name, key);

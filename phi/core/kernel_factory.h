@@ -35,6 +35,9 @@ class PHI_API KernelFactory {
                                         bool allow_cpu_fallback = false) const;
   bool HasKernel(std::string_view name, const KernelKey& key) const;
 
+  // Changes whenever kernels are added.
+  int64_t generation() const;
+
   // Every kernel of every back end that loads, by name and then by key.
   std::vector<NamedKernel> kernels() const;
 

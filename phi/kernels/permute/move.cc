@@ -154,11 +154,7 @@ void CheckDistinctTargets(const Move& move) {
 }
 
 bool SpansOverlap(const Move& move, const void* src, const void* dst) {
-  const ByteRange read = move.SourceRange();
-  const ByteRange written = move.DestinationRange();
-  const auto distance =
-      static_cast<int64_t>(reinterpret_cast<uintptr_t>(dst) - reinterpret_cast<uintptr_t>(src));
-  return read.begin - written.end < distance && distance < read.end - written.begin;
+  return Overlap(move.SourceRange(), src, move.DestinationRange(), dst);
 }
 
 BufferedMove ThroughBuffer(const Move& move) {

@@ -2,6 +2,7 @@
 
 #include "python/src/support/array.h"
 #include "python/src/support/layout_arguments.h"
+#include "python/src/support/repeats.h"
 
 namespace phi::inline v1::python {
 namespace {
@@ -26,6 +27,7 @@ nb::object RearrangeArray(const nb::args& positional, const nb::kwargs& keywords
   const DeviceContext& dev_ctx = x.Context();
   const Array result = x.Result(spec.out_dims, out);
   RunWithoutGil(x.nbytes(), [&] { RearrangeItems(dev_ctx, x.items(), spec, result.items()); });
+  OfferRepeat(x, [&] { return Repeat::OfRearrange(dev_ctx, x.items(), spec, result.items()); });
   return result.Finish();
 }
 
@@ -36,6 +38,7 @@ const Binding kBinding([](nb::module_& module) {
              "Splits, permutes and merges axes by a pattern in einops' grammar, as one move.\n\n"
              "rearrange(x, 'b (h p) w -> b h (w p)', p=2). The result is always a dense copy, or "
              "`out`.");
+  AllowRepeats(module.attr("rearrange"));
 });
 
 }  // namespace

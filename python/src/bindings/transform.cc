@@ -5,6 +5,7 @@
 #include "python/src/support/array.h"
 #include "python/src/support/delegate.h"
 #include "python/src/support/layout_arguments.h"
+#include "python/src/support/repeats.h"
 
 namespace phi::inline v1::python {
 namespace {
@@ -89,6 +90,8 @@ nb::object TransformArray(nb::handle x_object, nb::handle src, nb::handle dst, n
   const Array result = x->Result(TransformedDims(x->items(), options), out, options.dtype);
   RunWithoutGil(std::max(x->nbytes(), result.nbytes()),
                 [&] { TransformItems(dev_ctx, x->items(), options, result.items()); });
+  OfferRepeat(*x,
+              [&] { return Repeat::OfTransform(dev_ctx, x->items(), options, result.items()); });
   return result.Finish();
 }
 
@@ -110,6 +113,7 @@ const Binding kBinding([](nb::module_& module) {
       "Channel i of the result is channel channel_order[i] of `x`; `alpha` and `shift` are one\n"
       "number, or one for each channel of the result. The result's dtype is `dtype`, else that of\n"
       "`out`, else that of `x`. It is rounded to nearest even, and integers saturate.");
+  AllowRepeats(module.attr("transform"));
 });
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "python/src/support/arguments.h"
 #include "python/src/support/array.h"
 #include "python/src/support/delegate.h"
+#include "python/src/support/repeats.h"
 
 namespace phi::inline v1::python {
 namespace {
@@ -27,6 +28,7 @@ nb::object TransposeArray(nb::handle x_object, nb::handle perm_object, nb::handl
     axis.assign(perm.begin(), perm.end());
     TransposeItems(dev_ctx, x.items(), axis, result.items());
   });
+  OfferRepeat(x, [&] { return Repeat::OfTranspose(dev_ctx, x.items(), perm, result.items()); });
   return result.Finish();
 }
 
@@ -45,6 +47,7 @@ const Binding kBinding([](nb::module_& module) {
              "\n\nA new result is dense, in C order, of the kind of `x` and on its device. `out` "
              "may be any\nwritable view, even of `x`, and is returned. A named `backend` is used, "
              "or the call fails.");
+  AllowRepeats(module.attr("transpose"));
   module.def("explain", Explain, "shape"_a, "perm"_a = nb::none(), "dtype"_a = "float32",
              nb::sig("def explain(shape: Ints, perm: Ints | None = None, "
                      "dtype: DType = 'float32') -> str"),

@@ -47,6 +47,9 @@ const ArrayKind* NumPyKindOf(nb::handle object);
 const ArrayKind* TorchKindOf(nb::handle object);
 
 void ImportNumPy();
+extern const PyTypeObject* numpy_array_type;  // Set by ImportNumPy.
+// Dense, and in C order. `dtype` is a numpy.dtype.
+nb::object NewNumPyArray(nb::handle dtype, const DDim& dims);
 // UNDEFINED unless `dtype` is a numpy.dtype that has a DataType.
 DataType NumPyDataType(nb::handle dtype);
 

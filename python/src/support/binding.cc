@@ -52,6 +52,16 @@ void InitModule(nb::module_& module) {
   for (const auto define : Bindings()) define(module);
 }
 
+void RaiseInPython(const std::exception_ptr& exception) try {
+  Translate(exception, nullptr);
+} catch (nb::python_error& error) {
+  error.restore();
+} catch (const std::bad_alloc&) {
+  PyErr_NoMemory();
+} catch (const std::exception& error) {
+  PyErr_SetString(PyExc_RuntimeError, error.what());
+}
+
 nb::handle LoadedModule(const char* name) {
   PyObject* module = PyDict_GetItemString(PyImport_GetModuleDict(), name);
   return module == Py_None ? nullptr : module;

@@ -21,6 +21,9 @@ struct Binding {
 
 void InitModule(nb::module_& module);
 
+// Sets Python's error, as leaving a binding with this exception would.
+void RaiseInPython(const std::exception_ptr& exception);
+
 // Takes a new reference from Python's C API, and throws the pending exception where it is null.
 inline nb::object Checked(PyObject* object) {
   if (object == nullptr) nb::raise_python_error();

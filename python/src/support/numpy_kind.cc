@@ -108,6 +108,18 @@ class PooledMemory {
   nb::object before_;
 };
 
+nb::object NewArray(PyTypeObject* type, nb::handle dtype, const DDim& dims) {
+  auto* descr = reinterpret_cast<PyArray_Descr*>(dtype.ptr());
+  const int64_t item_size = PyDataType_ELSIZE(descr);
+  // NumPy widens strings of no characters to one, unless it is given their memory.
+  static char nothing;
+  void* data = item_size == 0 ? &nothing : nullptr;
+  std::optional<PooledMemory> pooled;
+  if (product(dims) * static_cast<double>(item_size) >= PooledMemory::kFromBytes) pooled.emplace();
+  return Checked(PyArray_NewFromDescr(type, NewReference(descr), dims.size(), dims.data(), nullptr,
+                                      data, data != nullptr ? NPY_ARRAY_CARRAY : 0, nullptr));
+}
+
 class NumPyKind final : public ArrayKind {
  public:
   void Import(Use use, ArrayState* array) const override {
@@ -131,17 +143,9 @@ class NumPyKind final : public ArrayKind {
   void Allocate(const ArrayState& like, const DDim& dims, DataType dtype,
                 ArrayState* result) const override {
     const bool same = dtype == DataType::UNDEFINED || dtype == like.items.dtype;
-    PyTypeObject* type = ResultClass(like);
-    // NumPy widens strings of no characters to one, unless it is given their memory.
-    static char nothing;
-    void* data = same && like.items.item_size == 0 ? &nothing : nullptr;
-    std::optional<PooledMemory> pooled;
-    if (product(dims) >= PooledMemory::kFromBytes / std::max<int64_t>(like.items.item_size, 1)) {
-      pooled.emplace();
-    }
-    result->object = Checked(PyArray_NewFromDescr(
-        type, same ? NewReference(DescrOf(like)) : NewDescr(dtype), dims.size(), dims.data(),
-        nullptr, data, data != nullptr ? NPY_ARRAY_CARRAY : 0, nullptr));
+    const nb::object descr =
+        Checked(reinterpret_cast<PyObject*>(same ? NewReference(DescrOf(like)) : NewDescr(dtype)));
+    result->object = NewArray(ResultClass(like), descr, dims);
     Describe(result);
   }
 
@@ -164,8 +168,15 @@ constinit const NumPyKind kNumPy;
 
 }  // namespace
 
+const PyTypeObject* numpy_array_type = nullptr;
+
 void ImportNumPy() {
   if (_import_array() != 0) nb::raise_python_error();
+  numpy_array_type = &PyArray_Type;
+}
+
+nb::object NewNumPyArray(nb::handle dtype, const DDim& dims) {
+  return NewArray(&PyArray_Type, dtype, dims);
 }
 
 const ArrayKind* NumPyKindOf(nb::handle object) {

@@ -33,9 +33,15 @@ class TransformPlan {
 
   bool is_small() const { return is_small_; }
 
-  void Run(const CPUContext& dev_ctx, BoundTransform& transform) const {
-    const void* src = transform.x.data();
-    void* dst = transform.out.data();
+  // Null unless the whole transform is one plain move.
+  const TransformMove* OnlyMove() const {
+    const bool is_one = is_small() && steps_.fills.empty() && tiled_.size() == 1;
+    return is_one && tiled_[0] == nullptr ? steps_.moves.data() : nullptr;
+  }
+
+  // Takes all but the addresses from `transform`.
+  void Run(const CPUContext& dev_ctx, const BoundTransform& transform, const void* src,
+           void* dst) const {
     for (size_t index = 0; index < steps_.moves.size(); ++index) {
       const TransformMove& move = steps_.moves[index];
       const auto made_now = is_small() ? nullptr : PlanTiles(move, transform);
@@ -62,6 +68,17 @@ class TransformPlan {
   std::vector<std::unique_ptr<TiledMove>> tiled_;
 };
 
+std::shared_ptr<const TransformPlan> PlanFor(const BoundTransform& transform) {
+  static auto* const cache = new LruCache<std::string, TransformPlan>(kCachedPlans);
+  const std::string key = GeometryKey(transform);
+  std::shared_ptr<const TransformPlan> plan = cache->Find(key);
+  if (plan == nullptr) {
+    plan = std::make_shared<const TransformPlan>(transform);
+    if (plan->is_small()) cache->Insert(key, plan);
+  }
+  return plan;
+}
+
 }  // namespace
 
 void RunFills(const CPUContext& dev_ctx, const std::vector<Move>& fills, void* dst) {
@@ -73,14 +90,18 @@ void RunFills(const CPUContext& dev_ctx, const std::vector<Move>& fills, void* d
 }
 
 void RunTransform(const CPUContext& dev_ctx, BoundTransform& transform) {
-  static auto* const cache = new LruCache<std::string, TransformPlan>(kCachedPlans);
-  const std::string key = GeometryKey(transform);
-  std::shared_ptr<const TransformPlan> plan = cache->Find(key);
-  if (plan == nullptr) {
-    plan = std::make_shared<const TransformPlan>(transform);
-    if (plan->is_small()) cache->Insert(key, plan);
+  PlanFor(transform)->Run(dev_ctx, transform, transform.x.data(), transform.out.data());
+}
+
+KeptCall KeepTransform(const CPUContext& dev_ctx, const BoundTransform& transform) {
+  const std::shared_ptr<const TransformPlan> plan = PlanFor(transform);
+  if (!plan->is_small()) return {};
+  if (const TransformMove* move = plan->OnlyMove()) {
+    return KeepMove(dev_ctx, move->AsMove(SizeOf(transform.x.dtype())));
   }
-  plan->Run(dev_ctx, transform);
+  return [plan, transform](const CPUContext& context, const void* src, void* dst) {
+    plan->Run(context, transform, src, dst);
+  };
 }
 
 }  // namespace phi::inline v1::cpu

@@ -73,7 +73,8 @@ class PlanLoan {
     return fits ? cached_->plan.get() : nullptr;
   }
 
-  TunedMove& Fetch(const CPUContext& dev_ctx, const Circumstances& now) {
+  const std::shared_ptr<const CachedPlan>& Fetch(const CPUContext& dev_ctx,
+                                                 const Circumstances& now) {
     static auto* const shared = new LruCache<Key, CachedPlan, KeyHash>(kCachedPlans);
     const Key key(move_, now);
     cached_ = shared->GetOrCreate(key, [&] {
@@ -82,7 +83,7 @@ class PlanLoan {
       VLOG(2) << "new plan\n" << made.plan->best().Describe(dev_ctx);
       return made;
     });
-    return *cached_->plan;
+    return cached_;
   }
 
  private:
@@ -103,7 +104,7 @@ void RunApart(const CPUContext& dev_ctx, const Move& move, const void* src, void
   PlanLoan loan(move);
   if (TunedMove* plan = loan.Find(now)) return plan->Run(dev_ctx, src, dst);
   if (IsFirstSight(move) && IsQuickerThanPlanning(move)) return RunPlainLoops(move, src, dst);
-  loan.Fetch(dev_ctx, now).Run(dev_ctx, src, dst);
+  loan.Fetch(dev_ctx, now)->plan->Run(dev_ctx, src, dst);
 }
 
 }  // namespace
@@ -119,10 +120,23 @@ void RunMove(const CPUContext& dev_ctx, const Move& move, const void* src, void*
   RunApart(dev_ctx, halves.out_of_buffer, buffer.get(), dst);
 }
 
+KeptCall KeepMove(const CPUContext& dev_ctx, const Move& move) {
+  // A large move's plan depends on its buffers.
+  if (move.bytes() >= TunedMove::kSmallestTuned) {
+    return [move](const CPUContext& context, const void* src, void* dst) {
+      RunApart(context, move, src, dst);
+    };
+  }
+  return [cached = PlanLoan(move).Fetch(dev_ctx, {})](const CPUContext& context, const void* src,
+                                                      void* dst) {
+    cached->plan->Run(context, src, dst);
+  };
+}
+
 std::string ExplainMove(const CPUContext& dev_ctx, const Move& move) {
   if (move.bytes() == 0) return "move: nothing\n";
   const Circumstances aligned = CircumstancesOf(dev_ctx, move, nullptr, nullptr);
-  return PlanLoan(move).Fetch(dev_ctx, aligned).best().Describe(dev_ctx);
+  return PlanLoan(move).Fetch(dev_ctx, aligned)->plan->best().Describe(dev_ctx);
 }
 
 TileMove::TileMove(const Move& move) {

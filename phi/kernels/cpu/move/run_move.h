@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -11,6 +12,12 @@ namespace phi::inline v1::cpu {
 // Runs any move, on the context's threads. Plans are cached, and tuned (tuned_move.h). Source and
 // destination may overlap, which costs a buffer of the move's size.
 PHI_API void RunMove(const CPUContext& dev_ctx, const Move& move, const void* src, void* dst);
+
+// Work that has been looked up once for many calls. Its buffers must not overlap.
+using KeptCall = std::function<void(const CPUContext& dev_ctx, const void* src, void* dst)>;
+
+// RunMove, for a move that is not empty.
+KeptCall KeepMove(const CPUContext& dev_ctx, const Move& move);
 
 // The plan that RunMove would now use between buffers that start cache lines, as text.
 PHI_API std::string ExplainMove(const CPUContext& dev_ctx, const Move& move);
