@@ -90,7 +90,8 @@ class MovePlanTest : public testing::TestWithParam<int64_t> {
     const cpu::Contest contest{normal, {caches, past_line, random_() % 2 == 0}, random_()};
     cpu::Recipe recipe = cpu::LikelyRecipe(normal, contest.setting);
     for (int i = 0; vary_ && i < 4; ++i) {
-      cpu::Variations()[random_() % cpu::Variations().size()](contest, &recipe);
+      const std::span<const cpu::Variation> variations = cpu::Variations(contest);
+      variations[random_() % variations.size()](contest, &recipe);
     }
     return recipe;
   }

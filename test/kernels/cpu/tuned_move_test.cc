@@ -6,6 +6,7 @@
 #include <thread>
 #include <vector>
 
+#include "phi/kernels/cpu/move/pieces.h"
 #include "test/support/tensors.h"
 
 namespace phi::test {
@@ -38,6 +39,25 @@ TEST(TunedMove, IsExactOnEveryCallWhileItsPlansCompete) {
     EXPECT_FALSE(tuned.settled());
     RepeatUntilSettled(&tuned, rows, columns);
   }
+}
+
+TEST(TunedMove, IsExactWhileItsPlansCompeteOnPieces) {
+  const int threads = GetNumThreads();
+  SetNumThreads(1);
+  for (const auto& [rows, columns] : {std::pair(1031, 2053), {3, 700'001}}) {
+    cpu::TunedMove tuned(Transposition(rows, columns), {kCaches});
+    RepeatUntilSettled(&tuned, rows, columns);
+  }
+  SetNumThreads(threads);
+}
+
+TEST(Pieces, KeepTheirRunsLongAndCoverTheMove) {
+  const cpu::Pieces pieces = cpu::CutIntoPieces(Normalize(Transposition(1000, 2100)), 1);
+  EXPECT_EQ(pieces.shape.elements(), 1000 * 528);
+  std::vector<int64_t> starts;
+  for (const cpu::Offsets& at : pieces.starts) starts.push_back(at.src / 4);
+  EXPECT_EQ(starts, (std::vector<int64_t>{0, 528, 2 * 528, 2100 - 528}));
+  EXPECT_EQ(cpu::CutIntoPieces(Normalize(Transposition(1000, 2100)), 5 << 20).starts.size(), 1);
 }
 
 TEST(TunedMove, ServesSeveralThreadsAtOnce) {

@@ -5,9 +5,9 @@ namespace {
 
 // Long runs in the destination matter most, since stores stall and threads fight over lines.
 TileGoal DirectGoal(const Move& move, const CacheSizes& caches) {
-  const int64_t small = caches.l1 / 3;
+  const int64_t small = TileRoom(caches) / 3;
   const int64_t large = 4 * small;
-  if (!move.axes.empty() && move.width < kCacheLine && move.bytes() >= 4 * caches.l1) {
+  if (!move.axes.empty() && move.width < kCacheLine && move.bytes() >= 4 * TileRoom(caches)) {
     const MoveAxis& down = move.axes.back();
     const int64_t rows = std::min(kCacheLine / move.width, down.extent);
     // Long runs in the source spread crowded rows over more sets.
@@ -28,24 +28,24 @@ TileGoal DirectGoal(const Move& move, const CacheSizes& caches) {
 
 // Two stages and a tile's source must share the first-level cache.
 TileGoal StreamingGoal(const Move& move, const Setting& setting, bool stages) {
-  const int64_t l1 = setting.caches.l1;
-  if (move.axes.empty()) return {l1 / 6, kCacheLine, kCacheLine, l1 / 12};
+  const int64_t room = TileRoom(setting.caches);
+  if (move.axes.empty()) return {room / 6, kCacheLine, kCacheLine, room / 12};
   // Elements of a few lines stream to any place at full speed, so the source is read in order.
   if (!stages && move.width <= 8 * kCacheLine) {
-    return {l1 / 12, l1 / 12, 4 * kCacheLine, l1 / 12};
+    return {room / 12, room / 12, 4 * kCacheLine, room / 12};
   }
   const MoveAxis& across = move.axes[SourceOrder(move)[0]];
   const MoveAxis& down = move.axes.back();
   // Many long source rows can be read at once, if they do not crowd the caches' sets.
   if (move.width < kCacheLine && down.src_stride % 4096 != 0 &&
       down.extent * move.width >= 4 * kCacheLine && across.extent * move.width >= 16 * kCacheLine) {
-    return {l1 / 3, kCacheLine, 8 * kCacheLine, l1 / 12};
+    return {room / 3, kCacheLine, 8 * kCacheLine, room / 12};
   }
   // Runs that start within a line are longer: each costs a visit to its slot, or another line.
   if (!setting.dst_aligned || across.dst_stride % kCacheLine != 0) {
-    return {l1 / 3, 2 * kCacheLine, 4 * kCacheLine, l1 / 12};
+    return {room / 3, 2 * kCacheLine, 4 * kCacheLine, room / 12};
   }
-  return {l1 / 6, 8 * kCacheLine, 2 * kCacheLine, l1 / 12};
+  return {room / 6, 8 * kCacheLine, 2 * kCacheLine, room / 12};
 }
 
 }  // namespace

@@ -29,6 +29,12 @@ struct Recipe {
   friend bool operator==(const Recipe& a, const Recipe& b) = default;
 };
 
+// What tiles are sized by: the first-level cache. Where that is small and the second is not, tiles
+// that spill a little cost less than more tiles do.
+inline int64_t TileRoom(const CacheSizes& caches) {
+  return std::max(caches.l1, std::min<int64_t>(caches.l2 / 8, 48 << 10));
+}
+
 // The recipes that are likely to be fastest for a normalised move: of all, and of each kind.
 PHI_API Recipe LikelyRecipe(const Move& normal, const Setting& setting);
 Recipe DirectRecipe(const Move& normal, const Setting& setting);

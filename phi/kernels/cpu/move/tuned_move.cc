@@ -2,48 +2,17 @@
 
 #include <glog/logging.h>
 
-#include <algorithm>
-#include <string>
 #include <utility>
 
+#include "phi/kernels/cpu/move/pieces.h"
+
 namespace phi::inline v1::cpu {
-namespace {
-
-// A move that is seldom repeated would not repay the trials, and one too large to cache gains less.
-constexpr int kCallsBeforeTrials = 8;
-constexpr int kUncachedCallsBeforeTrials = 64;
-constexpr auto kFirstTrialsCost = std::chrono::microseconds(50);
-// Planning and slow rivals may add one part in this many to the time of the calls so far.
-constexpr int kTimePerAllowance = 3;
-// A plan's first calls wake threads and move data between caches. The last level fills slowly.
-constexpr auto kShortestTrial = std::chrono::microseconds(80);
-constexpr int kFewestCalls = 3;
-constexpr int kCallsToRefill = 8;
-constexpr int kMostCalls = 24;
-// A rival wins with this share of the champion's time, and with less needs no rematch.
-constexpr double kWinningShare = 0.97;
-constexpr double kClearShare = 0.8;
-// A rival that has stopped gaining is dropped early if it is this far behind.
-constexpr double kHopelessShare = 1.05;
-constexpr auto kWakingTime = std::chrono::microseconds(10);
-constexpr int64_t kMostScratchBytes = 2 << 20;
-
-}  // namespace
-
-void TunedMove::Contestant::Record(Clock::duration taken) {
-  pace = std::min(pace, std::max(taken, std::exchange(last, taken)));
-}
 
 TunedMove::TunedMove(const Move& move, const Setting& setting)
-    : settled_(move.bytes() < kSmallestTuned),
-      contest_{Normalize(move), setting},
-      allowance_(-kFirstTrialsCost) {
+    : settled_(move.bytes() < kSmallestTuned), contest_{Normalize(move), setting} {
   CheckDistinctTargets(contest_.normal);
-  champion_.recipe = LikelyRecipe(contest_.normal, setting);
-  champion_.plan = MovePlan::For(contest_.normal, champion_.recipe);
-  champion_.calls_due =
-      MayBeCached(move, setting.caches) ? kCallsBeforeTrials : kUncachedCallsBeforeTrials;
-  best_ = champion_.plan.get();
+  first_recipe_ = LikelyRecipe(contest_.normal, setting);
+  best_ = plans_.emplace_back(MovePlan::For(contest_.normal, first_recipe_)).get();
 }
 
 void TunedMove::RunAndLearn(const CPUContext& dev_ctx, const void* src, void* dst) {
@@ -51,73 +20,36 @@ void TunedMove::RunAndLearn(const CPUContext& dev_ctx, const void* src, void* ds
   const auto release = [](std::atomic_flag* flag) { flag->clear(std::memory_order_release); };
   const std::unique_ptr<std::atomic_flag, decltype(release)> turn(&learning_, release);
 
-  if (rival_.calls_due == 0 && champion_.calls_due == 0) {
-    if (rival_.plan != nullptr) Judge(dev_ctx);
-    if (rival_.plan == nullptr && allowance_.count() > 0) FindRival(dev_ctx);
+  // A first call may be the only one, and often meets page faults.
+  if (settled() || !std::exchange(has_run_, true)) return best().Run(dev_ctx, src, dst);
+  if (trials_ == nullptr) StartTrials(dev_ctx);
+  const int wins = trials_->wins();
+  for (const Offsets& at : pieces_) {
+    trials_->Run(dev_ctx, static_cast<const std::byte*>(src) + at.src,
+                 static_cast<std::byte*>(dst) + at.dst);
   }
-  Contestant& runner = rival_.calls_due > 0 ? rival_ : champion_;
-  runner.calls_due = std::max(runner.calls_due - 1, 0);
-  const Clock::time_point start = Clock::now();
-  runner.plan->Run(dev_ctx, src, dst);
-  const Clock::duration taken = Clock::now() - start;
-  allowance_ += taken / kTimePerAllowance;
-  if (&runner == &rival_) {
-    allowance_ -= taken - std::min(taken, champion_.pace);
-    const bool gaining = taken < kWinningShare * rival_.last;
-    if (!gaining && taken > kWakingTime + kHopelessShare * champion_.pace) rival_.calls_due = 0;
-  }
-  runner.Record(taken);
-}
-
-void TunedMove::FindRival(const CPUContext& dev_ctx) {
-  const Clock::time_point start = Clock::now();
-  if (tried_.empty()) IsNew(dev_ctx, *champion_.plan);
-  champion_.recipe.threads = champion_.plan->Workers(dev_ctx);
-  const std::chrono::duration<double, std::nano> pace = champion_.pace;
-  contest_.bytes_per_ns = contest_.normal.bytes() / (pace.count() * champion_.recipe.threads);
-  while (rival_.plan == nullptr && !variations_.empty()) {
-    Recipe recipe = champion_.recipe;
-    variations_.front()(contest_, &recipe);
-    variations_ = variations_.subspan(1);
-    if (recipe == champion_.recipe) continue;
-    std::unique_ptr<const MovePlan> plan = MovePlan::For(contest_.normal, recipe);
-    if (!IsNew(dev_ctx, *plan) || plan->ScratchBytes() > kMostScratchBytes) continue;
-    rival_ = {recipe, std::move(plan)};
-    rival_.calls_due = CallsPerTrial();
-  }
-  settled_ = rival_.plan == nullptr;
-  allowance_ -= Clock::now() - start;
-}
-
-bool TunedMove::IsNew(const CPUContext& dev_ctx, const MovePlan& plan) {
-  const size_t hash = std::hash<std::string>()(plan.Describe(dev_ctx));
-  if (std::ranges::count(tried_, hash) > 0) return false;
-  tried_.push_back(hash);
-  contest_.tried |= plan.loop();
-  return true;
-}
-
-int TunedMove::CallsPerTrial() const {
-  const int fewest =
-      rival_.recipe.streams == champion_.recipe.streams ? kFewestCalls : kCallsToRefill;
-  const int64_t calls = kShortestTrial / std::max(champion_.pace, Clock::duration(1));
-  return static_cast<int>(std::clamp<int64_t>(calls, fewest, kMostCalls));
-}
-
-void TunedMove::Judge(const CPUContext& dev_ctx) {
-  const bool was_rematch = std::exchange(rematch_, false);
-  if (rival_.pace >= kWinningShare * champion_.pace) {
-    rival_ = {};
-  } else if (!was_rematch && rival_.pace >= kClearShare * champion_.pace) {
-    // The machine may have sped up since the champion was timed.
-    rematch_ = true;
-    champion_.calls_due = CallsPerTrial();
-  } else {
-    retired_.push_back(std::move(champion_.plan));
-    champion_ = std::exchange(rival_, {});
-    best_.store(champion_.plan.get(), std::memory_order_release);
+  if (trials_->wins() > wins) {
+    plans_.push_back(pieces_.size() == 1 ? trials_->best_plan()
+                                         : MovePlan::For(contest_.normal, trials_->best_recipe()));
+    best_.store(plans_.back().get(), std::memory_order_release);
     VLOG(2) << "faster plan\n" << best().Describe(dev_ctx);
   }
+  settled_ = trials_->are_over();
+  if (settled()) trials_.reset();
+}
+
+void TunedMove::StartTrials(const CPUContext& dev_ctx) {
+  constexpr int64_t kBytesPerThread = 2 << 20;
+  const Move& normal = contest_.normal;
+  // A cached move's speed depends on what the last call left in the caches.
+  const int64_t least_bytes = MayBeCached(normal, contest_.setting.caches)
+                                  ? normal.bytes()
+                                  : dev_ctx.NumThreads() * kBytesPerThread;
+  Pieces pieces = CutIntoPieces(normal, least_bytes);
+  pieces_ = std::move(pieces.starts);
+  trials_ = std::make_unique<Trials>(
+      contest_, pieces.shape, first_recipe_,
+      pieces_.size() == 1 ? plans_[0] : MovePlan::For(pieces.shape, first_recipe_));
 }
 
 }  // namespace phi::inline v1::cpu

@@ -23,6 +23,6 @@ inline bool MayBeCached(const Move& move, const CacheSizes& caches) {
 using Variation = void (*)(const Contest& contest, Recipe* recipe);
 
 // Those that gain most come first.
-PHI_API std::span<const Variation> Variations();
+PHI_API std::span<const Variation> Variations(const Contest& contest);
 
 }  // namespace phi::inline v1::cpu
