@@ -25,7 +25,7 @@ std::string TransformOf(const Op& op) {
 
 std::vector<ResizedAxis> ResizedAxes(const Op& op) {
   const std::vector<int> axes =
-      op.Has("axes") ? CheckAxes(op.Ints("axes"), op.rank()) : IdentityOrder(op.rank());
+      op.Has("axes") ? CheckAxes(op.Ints("axes"), op.rank()) : IdentityAxes(op.rank());
   const int scales_at = op.opset() < 11 ? 1 : 2;
   const bool by_sizes = IsGiven(op, 3);
   PADDLE_ENFORCE_NE(by_sizes, IsGiven(op, scales_at),
@@ -81,12 +81,12 @@ double Coordinate(const std::string& transform, const ResizedAxis& axis, double 
   if (transform == "tf_half_pixel_for_nn") return (at + 0.5) / axis.scale;
   if (transform == "pytorch_half_pixel") return axis.output > 1 ? centred : 0;
   if (transform == "align_corners")
-    return axis.output > 1 ? at * (input - 1) / (axis.length - 1) : 0;
+    return axis.output > 1 ? at * (input - 1) / (axis.output - 1) : 0;
   if (transform == "half_pixel_symmetric") {
     return centred + input / 2 * (1 - static_cast<double>(axis.output) / axis.length);
   }
   if (transform == "tf_crop_and_resize") {
-    const double share = axis.output > 1 ? at / (axis.length - 1) : 0.5;
+    const double share = axis.output > 1 ? at / (axis.output - 1.0) : 0.5;
     return (axis.roi_start + share * (axis.roi_end - axis.roi_start)) * (input - 1);
   }
   return centred;
