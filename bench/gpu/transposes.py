@@ -1,48 +1,54 @@
-"""The real shapes, beside a device-to-device copy and PyTorch's permute().contiguous()."""
+"""Transposes of real shapes, of random ones, and of views."""
 
-import re
-import statistics
+from collections.abc import Iterator
+from functools import partial
+from random import Random
 
 import phi_kernels
 import torch
 
-from bench.gpu.timing import device_seconds, rotation
+from bench.draw import draw_transpose, log_uniform
+from bench.gpu.moves import LARGE_BYTES, Move
+from bench.gpu.timing import Job
 from bench.transpose_bench import Problem, problems
 
-LARGE_BYTES = 16 << 20
+RANDOM_CASES = 100
 
 
-def time_case(problem: Problem) -> tuple[float, float, float]:
-    """Seconds for ours, the copy and PyTorch."""
+def random_bits(problem: Problem) -> torch.Tensor:
     bits = torch.randint(0, 256, (problem.nbytes,), dtype=torch.uint8, device="cuda")
-    inputs = rotation(bits.view(getattr(torch, problem.dtype)).view(problem.shape))
+    return bits.view(getattr(torch, problem.dtype)).view(problem.shape)
 
-    def with_torch(x: torch.Tensor) -> torch.Tensor:
-        return x.permute(problem.perm).contiguous()
 
-    return (
-        device_seconds(lambda x: phi_kernels.transpose(x, problem.perm), inputs, with_torch),
-        device_seconds(torch.clone, inputs),
-        device_seconds(with_torch, inputs),
+def transpose(name: str, problem: Problem, view: Job = lambda x: x) -> Move:
+    return Move(
+        name,
+        partial(random_bits, problem),
+        lambda x: phi_kernels.transpose(x, problem.perm),
+        lambda x: x.permute(problem.perm).contiguous(),
+        view,
     )
 
 
-def report(pattern: str) -> None:
-    print(f"\n{'transpose':34}{'MiB':>8}{'us':>10}{'GB/s':>8}{'of copy':>9}{'PyTorch':>9}")
-    of_copy, speed_ups = {}, []
-    for name, problem in problems():
-        if not re.search(pattern, f"transpose/{name}"):
-            continue
-        ours, copy, peer = time_case(problem)
-        size = problem.nbytes
-        figures = f"{size / 2**20:8.2f}{ours * 1e6:10.2f}{size / ours / 1e9:8.0f}"
-        print(f"{name:34}{figures}{copy / ours:9.0%}{peer / ours:8.2f}x", flush=True)
-        if size >= LARGE_BYTES:
-            of_copy[name] = copy / ours
-            speed_ups.append(peer / ours)
-    if of_copy:
-        worst = min(of_copy, key=of_copy.__getitem__)
-        print("From 16 MiB up:")
-        print(f"  geometric mean {statistics.geometric_mean(of_copy.values()):.0%} of a copy (85%)")
-        print(f"  worst {of_copy[worst]:.0%} of a copy (50%), on {worst}")
-        print(f"  geometric mean {statistics.geometric_mean(speed_ups):.2f}x PyTorch (2x)")
+def real() -> Iterator[Move]:
+    return (transpose(name, problem) for name, problem in problems())
+
+
+def random(seed: int) -> Iterator[Move]:
+    source = Random(seed)
+    for _ in range(RANDOM_CASES):
+        dtype, shape, perm = draw_transpose(source, log_uniform(source, LARGE_BYTES, 256 << 20))
+        name = f"{dtype}:{'x'.join(map(str, shape))}:{''.join(map(str, perm))}"
+        yield transpose(name, Problem(dtype, shape, perm))
+
+
+def views() -> Iterator[Move]:
+    for dtype in ("uint8", "float16", "float32"):
+        matrix = Problem(dtype, (8192, 8192), (1, 0))
+        yield transpose(f"{dtype}:misaligned", matrix, lambda x: x[1:, 1:])
+        crop = Problem(dtype, (32, 3, 1024, 1024), (0, 1, 2, 3))
+        yield transpose(f"{dtype}:crop", crop, lambda x: x[..., 5:-6, 5:-6])
+        rgba = Problem(dtype, (8, 1080, 1920, 4), (0, 3, 1, 2))
+        yield transpose(f"{dtype}:rgb_of_rgba", rgba, lambda x: x[..., :3])
+        fused = Problem(dtype, (8, 2048, 3, 32, 64), (0, 2, 3, 1))
+        yield transpose(f"{dtype}:k_of_qkv", fused, lambda x: x[:, :, 1])

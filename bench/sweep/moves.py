@@ -11,18 +11,9 @@ from typing import Any
 import phi_kernels
 
 from bench import rearrange_bench, transpose_bench
+from bench.draw import draw_transpose
 from bench.race import Job
-from bench.sweep.problem import WIDTHS, Contestant, Problem, draw_extents, joined, native
-
-
-def draw_transpose(random: Random, nbytes: float) -> tuple[str, tuple[int, ...], tuple[int, ...]]:
-    dtype = random.choice(["uint8", "float16", "float32", "float32", "float64"])
-    elements = nbytes / WIDTHS[dtype]
-    rank = max(2, min(random.choice([2, 2, 3, 3, 3, 4, 4, 4, 5, 6, 8]), int(math.log2(elements))))
-    perm = list(range(rank))
-    while perm == sorted(perm):
-        random.shuffle(perm)
-    return dtype, draw_extents(random, rank, elements), tuple(perm)
+from bench.sweep.problem import Contestant, Problem, joined, native
 
 
 @dataclass

@@ -11,9 +11,10 @@ from typing import Any, ClassVar
 import phi_kernels
 
 from bench import conv_bench, models
+from bench.draw import log_uniform
 from bench.race import Job
 from bench.sweep.onnx_blocks import BLOCKS, CLASSES, write_network
-from bench.sweep.problem import Contestant, Problem, joined, log_uniform, native
+from bench.sweep.problem import Contestant, Problem, joined, native
 
 # Enough to reach the arithmetic peak, in a few hundredths of a second.
 MOST_MULTIPLY_ADDS = 4e9

@@ -9,6 +9,7 @@ from pathlib import Path
 from random import Random
 from typing import Any, ClassVar
 
+from bench.draw import WIDTHS
 from bench.race import Job
 
 native: Any = importlib.import_module("phi_sweep")  # native.cc
@@ -19,15 +20,6 @@ Contestant = Callable[[Any, Any], Job | None]
 
 INTERFACES = ("C++", "C", "numpy", "torch", "command")
 CONDITIONS = ("allocate", "offset", "sliced", "flipped", "once", "1thread", "avx2", "interleaved")
-WIDTHS = {
-    "uint8": 1,
-    "int8": 1,
-    "float16": 2,
-    "bfloat16": 2,
-    "int32": 4,
-    "float32": 4,
-    "float64": 8,
-}
 
 
 @dataclass
@@ -94,23 +86,6 @@ class Problem(ABC):
 
     def command(self, source: Path, target: Path) -> list[str | Path]:
         raise TypeError(f"the command has no {self.feature}")
-
-
-def log_uniform(random: Random, low: float, high: float) -> float:
-    return math.exp(random.uniform(math.log(low), math.log(high)))
-
-
-def draw_extents(random: Random, count: int, elements: float) -> tuple[int, ...]:
-    """Extents of 2 or more whose product is near `elements`, at times all powers of two."""
-    # The largest comes last, and makes up for the rounding of the others.
-    shares = sorted(random.expovariate(1) for _ in range(count))
-    powers_of_two = random.random() < 0.3
-    extents = []
-    for axis, share in enumerate(shares):
-        extent = max(2, round(elements ** (share / sum(shares[axis:]))))
-        extents.append(1 << round(math.log2(extent)) if powers_of_two else extent)
-        elements /= extents[-1]
-    return tuple(random.sample(extents, count))
 
 
 def joined(values: Iterable[object], separator: str = ",") -> str:

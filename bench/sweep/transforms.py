@@ -11,16 +11,9 @@ import numpy as np
 import phi_kernels
 
 from bench import image_bench
+from bench.draw import WIDTHS, draw_extents, log_uniform
 from bench.race import Job
-from bench.sweep.problem import (
-    WIDTHS,
-    Contestant,
-    Problem,
-    draw_extents,
-    joined,
-    log_uniform,
-    native,
-)
+from bench.sweep.problem import Contestant, Problem, joined, native
 
 BLOCKS = {"NCHW4c": 4, "NCHW8c": 8, "NCHW16c": 16}
 CASTS = [

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from random import Random
 
+from bench.draw import log_uniform
 from bench.race import LIMIT, OURS, library_of
 from bench.sweep.moves import InPlace, Rearrange, Transpose
 from bench.sweep.networks import Convolution, Network, PreparedConvolution
-from bench.sweep.problem import Problem, joined, log_uniform
+from bench.sweep.problem import Problem, joined
 from bench.sweep.transforms import Image, Transform
 
 SHARES: dict[type[Problem], int] = {
