@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(phi_kernels VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Fast tensor transposes and layout changes")
 

@@ -72,11 +72,11 @@ def opencv(x: Any, out: Any) -> Job:
 
     # A blob cannot be float16, so OpenCV converts it afterwards.
     wide = np.empty(out.shape, np.float32)
-    rows, bits = wide.reshape(-1, out.shape[3]), out.view(np.int16).reshape(-1, out.shape[3])
+    rows, halves = (array.reshape(-1, out.shape[3]) for array in (wide, out))
 
     def job() -> None:
         cv2.dnn.blobFromImagesWithParams(images, wide, options)
-        cv2.convertFp16(rows, bits)
+        cv2.add(rows, 0.0, halves, dtype=cv2.CV_16F)
 
     return job
 

@@ -2,7 +2,7 @@
 find_package(dlpack CONFIG REQUIRED)
 find_package(Eigen3 5 CONFIG REQUIRED)
 find_package(glog 0.7 CONFIG REQUIRED)
-find_package(hwy 1.3 CONFIG REQUIRED)
+find_package(hwy 1.4 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 get_target_property(dlpack_folders dlpack::dlpack INTERFACE_INCLUDE_DIRECTORIES)

@@ -1,7 +1,13 @@
 # How every target of this project is compiled and placed.
 include(GNUInstallDirs)
 
-set(CMAKE_CXX_STANDARD 20)
+# Cross compilers lag by a release, and need only have C++23.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16
+   AND NOT CMAKE_CROSSCOMPILING)
+  message(FATAL_ERROR "phi-kernels needs GCC 16 or later, not ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -26,6 +32,7 @@ endmacro()
 # One of the shared libraries that users get through phi::kernels.
 function(phi_add_library name)
   add_library(${name} SHARED ${ARGN})
+  # Users include the headers from CUDA files too, and nvcc stops at C++20.
   target_compile_features(${name} PUBLIC cxx_std_20)
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -1,7 +1,7 @@
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
-find_package(nanobind 2.12 CONFIG REQUIRED)
+find_package(nanobind 3.1 CONFIG REQUIRED)
 
 # The build folder holds an importable package: links to the sources, the modules and their stubs.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/phi_kernels)

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from tools.environment import CACHE, environment
+from tools.environment import CACHE, environment, toolchain_program
 from tools.onnx_libraries import onnx_prefix
 from tools.shell import ROOT, locked, run, say
 
@@ -26,7 +26,7 @@ def toolchain_env() -> dict[str, str]:
 
 
 def compiler() -> Path:
-    return next((environment("toolchain") / "bin").glob("*-conda-linux-gnu-g++"))
+    return toolchain_program("g++")
 
 
 def clang_flags() -> list[str]:

@@ -22,9 +22,9 @@ def environment(name: str) -> Path:
     return _cached(name, _specs(f"{name}.txt"), _create)
 
 
-def toolchain_program(name: str) -> Path:
-    """One of the pinned compiler's programs, such as gcc or nm."""
-    return next((environment("toolchain") / "bin").glob(f"*-conda-linux-gnu-{name}"))
+def toolchain_program(name: str, toolchain: str = "toolchain") -> Path:
+    """One of a pinned compiler's programs, such as gcc or nm."""
+    return next((environment(toolchain) / "bin").glob(f"*-conda-linux-gnu-{name}"))
 
 
 def python_environment(version: str, packages: Sequence[str]) -> Path:
@@ -34,7 +34,7 @@ def python_environment(version: str, packages: Sequence[str]) -> Path:
         return environment("python")
     # Not every release of a package exists for every Python.
     majors = [re.sub(r"^(numpy \d+)\..*", r"\1.*", spec) for spec in specs]
-    wanted = [spec for spec in majors if spec.split()[0] in packages]
+    wanted = [spec for spec in majors if re.split("[ =]", spec)[0] in ["pip", *packages]]
     return _cached("python", [f"python {version}.*", *wanted], _create)
 
 
@@ -49,7 +49,7 @@ def pip_packages(name: str) -> Path:
 
     def create(prefix: Path, _: list[str]) -> None:
         run([base / "bin/python", "-m", "venv", "--system-site-packages", prefix], aside=True)
-        run([prefix / "bin/pip", "install", "--quiet", "--no-compile", *specs], aside=True)
+        _pip_install(prefix, specs)
 
     return next(_cached(name, [*specs, base.name], create).glob("lib/python3.*/site-packages"))
 
@@ -72,6 +72,18 @@ def _cached(name: str, specs: list[str], create: Callable[[Path, list[str]], Non
 
 
 def _create(prefix: Path, specs: list[str], platform: str = "") -> None:
+    from_pypi = [spec for spec in specs if "==" in spec]
+    _create_with_conda(prefix, [spec for spec in specs if spec not in from_pypi], platform)
+    if from_pypi:
+        _pip_install(prefix, from_pypi)
+
+
+def _pip_install(prefix: Path, specs: list[str]) -> None:
+    options = ["--quiet", "--no-compile", "--root-user-action=ignore"]
+    run([prefix / "bin/python", "-m", "pip", "install", *options, *specs], aside=True)
+
+
+def _create_with_conda(prefix: Path, specs: list[str], platform: str) -> None:
     env = {**os.environ, **({"CONDA_SUBDIR": platform} if platform else {})}
     client = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
     if client:

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from tools.build import compiler
 from tools.environment import environment, toolchain_program
 from tools.shell import ROOT
 
@@ -35,7 +34,7 @@ def _nvidia_defines() -> Defines:
     return {
         "PHI_GPU": "NVIDIA",
         "CMAKE_CUDA_COMPILER": nvcc,
-        "CMAKE_CUDA_HOST_COMPILER": compiler(),
+        "CMAKE_CUDA_HOST_COMPILER": toolchain_program("g++", "nvcc-host"),
         "CMAKE_CUDA_COMPILER_LAUNCHER": KEEP_LOG,
         "CMAKE_CUDA_FLAGS": "--resource-usage",
         "CMAKE_CUDA_ARCHITECTURES": os.environ.get("CUDAARCHS", "90"),

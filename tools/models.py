@@ -11,7 +11,7 @@ from tools.environment import CACHE, environment
 from tools.shell import ROOT, run
 
 # From PyPI, where its makers publish it; without its telemetry package, which it does not need.
-OPENVINO = "openvino==2026.4.*"
+OPENVINO = "openvino==2026.5.*"
 
 
 def networks_python() -> Path:

@@ -1,6 +1,8 @@
 #include "bench/peers/transpose_race.h"
 
 #if PHI_WITH_ONEDNN
+#include <ranges>
+
 #include "bench/peers/onednn_stream.h"
 #include "phi/backends/onednn/primitive.h"
 #endif
@@ -19,8 +21,8 @@ Job Plan(const TransposeCase& given, const void* src, void* dst, int threads) {
 
   dnnl::memory::dims dst_strides(test.shape.size());
   int64_t stride = 1;
-  for (auto axis = test.perm.rbegin(); axis != test.perm.rend(); ++axis) {
-    dst_strides[*axis] = std::exchange(stride, stride * test.shape[*axis]);
+  for (const int axis : std::views::reverse(test.perm)) {
+    dst_strides[axis] = std::exchange(stride, stride * test.shape[axis]);
   }
   const dnnl::engine& engine = OneDNNContext::GetEngine();
   dnnl::memory x({test.shape, type, vectorize(DenseStrides(test.shape))}, engine,

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(transpose_in_cpp LANGUAGES CXX)
 
 set(PHI_KERNELS_GIT "" CACHE STRING "A git URL to build phi-kernels from, in place of an install")

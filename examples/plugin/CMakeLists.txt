@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(my_kernels LANGUAGES CXX)
 
 find_package(phi_kernels REQUIRED)

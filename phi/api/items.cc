@@ -63,10 +63,9 @@ void TransposeBytes(const DeviceContext& dev_ctx, const Items& x, const std::vec
   if (x.nbytes() == 0) return;
 
   Permutation as_given = perm;
-  std::iota(as_given.begin(), as_given.end(), 0);
+  std::ranges::iota(as_given, 0);
   DenseTensor target = SqueezedInOrder(out, as_given).AsBytes();
-  std::vector<int> identity(target.dims().size());
-  std::iota(identity.begin(), identity.end(), 0);
+  const std::vector<int> identity = IdentityAxes(target.dims().size());
   Transpose(dev_ctx, SqueezedInOrder(x, perm).AsBytes(), identity, &target);
 }
 

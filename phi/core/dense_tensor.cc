@@ -74,10 +74,7 @@ DenseTensor DenseTensor::View(const DDim& dims, const DDim& strides, int64_t off
 
 bool DenseTensor::MayOverlap(const DenseTensor& other) const {
   if (!initialized() || !other.initialized() || place_ != other.place_) return false;
-  const auto distance = static_cast<int64_t>(reinterpret_cast<uintptr_t>(other.data_) -
-                                             reinterpret_cast<uintptr_t>(data_));
-  return numel_ > 0 && other.numel_ > 0 && span_.begin - other.span_.end < distance &&
-         distance < span_.end - other.span_.begin;
+  return numel_ > 0 && other.numel_ > 0 && Overlap(span_, data_, other.span_, other.data_);
 }
 
 void DenseTensor::SetGeometry(const DDim& dims, const DDim& strides) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "phi/core/byte_range.h"
 #include "phi/core/data_type.h"
 #include "phi/core/ddim.h"
 #include "phi/core/layout.h"
@@ -79,11 +80,7 @@ class PHI_API DenseTensor {
   void set_opaque_layout(std::shared_ptr<const OpaqueLayout> layout);
 
   // The bytes that the elements lie in, as offsets from data().
-  struct Span {
-    int64_t begin = 0;
-    int64_t end = 0;
-  };
-  Span span() const { return span_; }
+  ByteRange span() const { return span_; }
   // Whether the two spans meet. Interleaved views count, though they may share no element.
   bool MayOverlap(const DenseTensor& other) const;
 
@@ -100,8 +97,8 @@ class PHI_API DenseTensor {
   DDim dims_;
   DDim strides_;
   int64_t numel_ = 1;
-  Span span_;
-  Span capacity_;  // The whole storage, as offsets from data_.
+  ByteRange span_;
+  ByteRange capacity_;  // The whole storage, as offsets from data_.
   std::byte* data_ = nullptr;
   std::shared_ptr<void> holder_;
   std::shared_ptr<const OpaqueLayout> opaque_layout_;

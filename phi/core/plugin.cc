@@ -46,7 +46,7 @@ Registrations& ArrivingWith(void* function) {
 }
 
 void Append(const Registrations& more, Registrations* all) {
-  all->kernels.insert(all->kernels.end(), more.kernels.begin(), more.kernels.end());
+  all->kernels.append_range(more.kernels);
   all->backends.insert(more.backends.begin(), more.backends.end());
   if (more.error) all->error = more.error;
 }

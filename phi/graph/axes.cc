@@ -1,7 +1,6 @@
 #include "phi/graph/axes.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "phi/core/ddim.h"
 
@@ -18,22 +17,10 @@ std::vector<T> Pick(const std::vector<T>& values, const Order& order) {
 
 }  // namespace
 
-Order IdentityOrder(int rank) {
-  Order order(rank);
-  std::iota(order.begin(), order.end(), 0);
-  return order;
-}
-
 Order ChannelsLast(int rank) {
-  Order order = IdentityOrder(rank);
+  Order order = IdentityAxes(rank);
   if (rank > 2) std::rotate(order.begin() + 1, order.begin() + 2, order.end());
   return order;
-}
-
-Order Inverse(const Order& order) {
-  Order inverse(order.size());
-  for (int place = 0; const int axis : order) inverse[axis] = place++;
-  return inverse;
 }
 
 Dims Permuted(const Dims& values, const Order& order) { return Pick(values, order); }
@@ -46,13 +33,13 @@ Order WithoutUnitAxes(const Order& order, const Dims& dims) {
 }
 
 Order OrderOfLastAxes(const Order& order, int rank) {
-  return WithoutAxes(order, IdentityOrder(static_cast<int>(order.size()) - rank));
+  return WithoutAxes(order, IdentityAxes(static_cast<int>(order.size()) - rank));
 }
 
 Order WithoutAxes(const Order& order, const std::vector<int>& axes) {
   Order kept;
   for (const int axis : order) {
-    if (std::ranges::count(axes, axis) > 0) continue;
+    if (std::ranges::contains(axes, axis)) continue;
     const auto before = std::ranges::count_if(axes, [&](int removed) { return removed < axis; });
     kept.push_back(axis - static_cast<int>(before));
   }

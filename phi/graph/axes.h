@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "phi/core/export.h"
+#include "phi/infermeta/transpose.h"
 
 namespace phi::inline v1::graph {
 
@@ -13,9 +13,7 @@ using Dims = std::vector<int64_t>;
 // A layout: a value's axes as they lie in memory, outermost first. NHWC is {0, 2, 3, 1}.
 using Order = std::vector<int>;
 
-Order IdentityOrder(int rank);
 Order ChannelsLast(int rank);
-Order Inverse(const Order& order);
 
 // Element i of the result is values[order[i]].
 Dims Permuted(const Dims& values, const Order& order);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 
 #include "phi/api/dispatch.h"
 
@@ -53,11 +54,11 @@ std::vector<int> FindProducers(const Graph& graph) {
 void RemoveUnused(Graph* graph) {
   std::vector<int> uses = CountOutputs(*graph);
   const auto is_used = [&](ValueId value) { return value != kNoValue && uses[value] > 0; };
-  for (auto node = graph->nodes.rbegin(); node != graph->nodes.rend(); ++node) {
-    if (std::ranges::any_of(node->outputs, is_used)) {
-      CountReads(*node, &uses);
+  for (Node& node : std::views::reverse(graph->nodes)) {
+    if (std::ranges::any_of(node.outputs, is_used)) {
+      CountReads(node, &uses);
     } else {
-      node->outputs.clear();
+      node.outputs.clear();
     }
   }
   std::erase_if(graph->nodes, [](const Node& node) { return node.outputs.empty(); });

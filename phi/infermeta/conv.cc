@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 
 #include "phi/core/integer_math.h"
 #include "phi/core/lru_cache.h"
@@ -51,8 +52,11 @@ ConvProblem InferGeometry(const DDim& x_dims, const DDim& w_dims, bool channels_
 
   problem.spatial_rank = x_dims.size() - kLeadingAxes;
   const DDim input(&x_dims[channels_last ? 1 : kLeadingAxes], problem.spatial_rank);
-  std::ranges::copy_backward(InferWindow("conv", input, KernelOf(w_dims), options.window),
-                             problem.axes.end());
+  const std::vector<WindowAxis> window =
+      InferWindow("conv", input, KernelOf(w_dims), options.window);
+  for (auto [axis, inferred] :
+       std::views::zip(std::views::reverse(problem.axes), std::views::reverse(window)))
+    axis = inferred;
   // Kernels form offsets into the padding too.
   int64_t padded = problem.in_channels;
   for (const WindowAxis& axis : problem.axes) {

@@ -71,7 +71,7 @@ std::vector<Part> SplitInput(const RearrangePattern& pattern, const AxisExtents&
     }
   }
   for (const auto& [name, extent] : extents) {
-    if (name == kEllipsis || std::ranges::count(parts, name, &Part::name) == 0) {
+    if (name == kEllipsis || !std::ranges::contains(parts, name, &Part::name)) {
       pattern.Fail(0,
                    Format("no axis is named %s, which is given extent %d", Quoted(name), extent));
     }

@@ -81,7 +81,7 @@ RearrangePattern::Side RearrangePattern::ReadSide(size_t begin, size_t end) cons
       if (axis.name == "1") continue;
       CheckName(axis);
       side.back().axes.push_back(std::move(axis));
-    } else if (kSpaces.find(c) == std::string_view::npos) {
+    } else if (!kSpaces.contains(c)) {
       Fail(place, text_.compare(place, kArrow.size(), kArrow) == 0
                       ? "a pattern has only one '->'"
                       : "unexpected character " + Quoted({&c, 1}));
@@ -97,7 +97,7 @@ void RearrangePattern::CheckName(const Axis& axis) const {
   if (std::ranges::all_of(name, IsDigit)) {
     Fail(axis.place, Format("the only number that can be an axis is 1; give %s a name", name));
   }
-  if (name.find('.') != std::string::npos) {
+  if (name.contains('.')) {
     Fail(axis.place, Format("'%s' is no name, and an ellipsis is three dots alone", name));
   }
   if (IsDigit(name.front()) || name.front() == '_' || name.back() == '_') {

@@ -22,7 +22,7 @@ std::vector<int> LayoutPermutation(DataLayout from, DataLayout to, int rank) {
   CheckPlainLayout(from, rank);
   CheckPlainLayout(to, rank);
   std::vector<int> perm(rank);
-  std::iota(perm.begin(), perm.end(), 0);
+  std::ranges::iota(perm, 0);
   if (rank > 2 && IsChannelsLast(from) != IsChannelsLast(to)) {
     std::rotate(perm.begin() + 1, IsChannelsLast(to) ? perm.begin() + 2 : perm.end() - 1,
                 perm.end());

@@ -110,7 +110,7 @@ Arithmetic MakeArithmetic(DataType from, DataType to, const TransformOptions& op
   Arithmetic arithmetic{from, to, options.alpha, options.shift, options.beta, false};
   for (const DataType dtype : {from, to}) {
     PADDLE_ENFORCE(
-        std::ranges::count(kArithmeticDataTypes, dtype) != 0,
+        std::ranges::contains(kArithmeticDataTypes, dtype),
         errors::InvalidType("transform: cannot cast or scale %s; that takes uint8, int8, "
                             "int32, float16, bfloat16, float32 or float64",
                             dtype));

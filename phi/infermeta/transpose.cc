@@ -1,6 +1,6 @@
 #include "phi/infermeta/transpose.h"
 
-#include <numeric>
+#include <ranges>
 
 namespace phi::inline v1 {
 
@@ -24,16 +24,18 @@ Permutation CheckPermutation(std::span<const int> axis, int rank) {
   return perm;
 }
 
-std::vector<int> InversePermutation(const Permutation& perm) {
+std::vector<int> IdentityAxes(int rank) {
+  return std::views::iota(0, rank) | std::ranges::to<std::vector>();
+}
+
+std::vector<int> InversePermutation(std::span<const int> perm) {
   std::vector<int> inverse(perm.size());
-  for (int position = 0; position < perm.size(); ++position) inverse[perm[position]] = position;
+  for (int place = 0; const int axis : perm) inverse[axis] = place++;
   return inverse;
 }
 
 std::vector<int> ReversedAxes(int rank) {
-  std::vector<int> axis(rank);
-  std::iota(axis.rbegin(), axis.rend(), 0);
-  return axis;
+  return IdentityAxes(rank) | std::views::reverse | std::ranges::to<std::vector>();
 }
 
 Permutation TransposeInferMeta(const MetaTensor& x, const std::vector<int>& axis, MetaTensor* out) {

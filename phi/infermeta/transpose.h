@@ -13,7 +13,8 @@ using Permutation = AxisVector<int>;
 // Resolves negative axes. Throws unless `axis` names each of `rank` axes once.
 PHI_API Permutation CheckPermutation(std::span<const int> axis, int rank);
 
-PHI_API std::vector<int> InversePermutation(const Permutation& perm);
+PHI_API std::vector<int> IdentityAxes(int rank);
+PHI_API std::vector<int> InversePermutation(std::span<const int> perm);
 
 // The default of the front ends: every axis, last first.
 PHI_API std::vector<int> ReversedAxes(int rank);

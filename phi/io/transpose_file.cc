@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <numeric>
 
 #include "phi/core/integer_math.h"
 #include "phi/infermeta/transpose.h"
@@ -60,8 +59,7 @@ struct Job {
       }
       if (tile == tiles.size()) break;
       const Items x = reads.InBuffer(as_read.get());
-      std::vector<int> identity(x.dims.size());
-      std::iota(identity.begin(), identity.end(), 0);
+      const std::vector<int> identity = IdentityAxes(x.dims.size());
       TransposeItems(dev_ctx, x, identity, tiles.Out(tile).InBuffer(to_write.get()));
     }
   }

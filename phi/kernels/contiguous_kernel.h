@@ -1,8 +1,8 @@
 #pragma once
 
-#include <numeric>
 #include <vector>
 
+#include "phi/infermeta/transpose.h"
 #include "phi/kernels/transpose_kernel.h"
 
 namespace phi {
@@ -11,8 +11,7 @@ namespace phi {
 // One definition serves every back end.
 template <typename T, typename Context>
 PHI_API void ContiguousKernel(const Context& dev_ctx, const DenseTensor& x, DenseTensor* out) {
-  std::vector<int> identity(x.dims().size());
-  std::iota(identity.begin(), identity.end(), 0);
+  const std::vector<int> identity = IdentityAxes(x.dims().size());
   if (out != &x || x.is_contiguous()) return TransposeKernel<T, Context>(dev_ctx, x, identity, out);
   DenseTensor dense;
   TransposeKernel<T, Context>(dev_ctx, x, identity, &dense);

@@ -18,7 +18,7 @@ template <typename T = float>
 struct Tensor {
   Tensor(std::initializer_list<int64_t> dims)
       : shape(dims), values(std::reduce(dims.begin(), dims.end(), 1L, std::multiplies())) {
-    std::iota(values.begin(), values.end(), 0);
+    std::ranges::iota(values, 0);
     dl.data = values.data();
     dl.device = {kDLCPU, 0};
     dl.ndim = static_cast<int32_t>(shape.size());

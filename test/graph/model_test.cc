@@ -62,7 +62,7 @@ TEST(Model, ReusesTheArena) {
 TEST(Pooling, CeilModeKeepsOnlyWindowsThatStartInTheInput) {
   const auto pool = [](const char* op, const Dims& dims, int64_t stride, int64_t pad) {
     std::vector<float> values(product(dims));
-    std::iota(values.begin(), values.end(), 1.0F);
+    std::ranges::iota(values, 1);
     Net net;
     const ValueId y = net.Add(op, {net.Input(graph::MakeConstant(dims, values))},
                               {{"kernel_shape", Dims{3, 3}},

@@ -53,7 +53,13 @@ class Tagged(torch.Tensor):
         (lambda x: x.to_mkldnn(), "mkldnn"),
         (lambda x: torch.nested.nested_tensor([x, x]), "nested"),
         (lambda x: x.as_subclass(Tagged), "Tagged"),
-        (lambda x: x.refine_names("H", "W"), "named axes"),
+        pytest.param(
+            lambda x: x.refine_names("H", "W"),
+            "named axes",
+            marks=pytest.mark.skipif(
+                not hasattr(torch.Tensor, "refine_names"), reason="this PyTorch has no names"
+            ),
+        ),
     ],
 )
 def test_what_would_be_lost_is_refused(make, cause):

@@ -95,7 +95,7 @@ TransformCase RandomCase(bool scales, std::mt19937_64& random) {
 }  // namespace
 
 bool TransformSuite::Supports(DataType dtype) const {
-  return std::ranges::count(GetParam().dtypes, dtype) != 0;
+  return std::ranges::contains(GetParam().dtypes, dtype);
 }
 
 std::vector<DataType> TransformSuite::NumberTypes() const {
@@ -142,7 +142,7 @@ void TransformSuite::ExpectRightSixteenBitCasts(const std::string& axis) const {
   for (const DataType half : {FLOAT16, BFLOAT16}) {
     if (!Supports(half)) continue;
     std::vector<uint16_t> bits(1 << 16);
-    std::iota(bits.begin(), bits.end(), 0);
+    std::ranges::iota(bits, 0);
     const DenseTensor x = DenseTensor::Borrow(bits.data(), half, {1 << 16});
     const auto cast = [&](const DenseTensor& from, DataType to, double alpha) {
       const TransformOptions options{.src = axis, .dst = axis, .alpha = {alpha}, .dtype = to};

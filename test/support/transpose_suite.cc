@@ -42,7 +42,7 @@ struct Placement {
 
 std::vector<int> Shuffled(int rank, std::mt19937_64& random) {
   std::vector<int> order(rank);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::shuffle(order, random);
   return order;
 }

@@ -9,6 +9,11 @@ namespace phi::inline v1::cpu {
 
 inline constexpr int64_t kCacheLine = 64;
 
+// How far an address lies into its cache line.
+inline int64_t PastLine(const void* address) {
+  return static_cast<int64_t>(reinterpret_cast<uintptr_t>(address) % kCacheLine);
+}
+
 // Bytes of data cache: the first two for one core, the last for all that share it.
 struct CacheSizes {
   int64_t l1;

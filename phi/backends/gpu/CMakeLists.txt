@@ -18,6 +18,7 @@ elseif(PHI_GPU STREQUAL "NVIDIA")
   set(language CUDA)
   set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "The NVIDIA GPUs to compile for")
   enable_language(CUDA)
+  set(CMAKE_CUDA_RUNTIME_LIBRARY None)
   find_package(CUDAToolkit REQUIRED)
   target_compile_definitions(phi_gpu_runtime INTERFACE PHI_GPU_NVIDIA)
   # The static runtime opens the driver on first use, so the library loads on any machine.
@@ -32,7 +33,7 @@ else()
   message(FATAL_ERROR "PHI_GPU is '${PHI_GPU}': use AMD, NVIDIA or OFF")
 endif()
 
-set(CMAKE_${language}_STANDARD 20)
+set(CMAKE_${language}_STANDARD 20)  # nvcc 13 has no later one.
 set(CMAKE_${language}_VISIBILITY_PRESET hidden)
 set_source_files_properties(${device_sources} PROPERTIES LANGUAGE ${language})
 phi_add_library(phi_kernels_gpu ${host_sources} ${device_sources})
@@ -40,5 +41,5 @@ target_link_libraries(phi_kernels_gpu PUBLIC phi_kernels
                       PRIVATE $<BUILD_INTERFACE:phi_gpu_runtime> glog::glog ${CMAKE_DL_LIBS})
 # The C++ compiler links, so that all of the libraries share one standard library.
 set_target_properties(phi_kernels_gpu PROPERTIES LINKER_LANGUAGE CXX)
-set(CMAKE_HIP_IMPLICIT_LINK_DIRECTORIES "")
-set(CMAKE_HIP_IMPLICIT_LINK_LIBRARIES "")
+set(CMAKE_${language}_IMPLICIT_LINK_DIRECTORIES "")
+set(CMAKE_${language}_IMPLICIT_LINK_LIBRARIES "")

@@ -62,7 +62,7 @@ void PlanArena(Program* program) {
   // A buffer that is written in place of another lengthens that one's life.
   std::vector<Life> lives = own_lives;
   std::vector<int> hosts(buffers.size());
-  std::iota(hosts.begin(), hosts.end(), 0);
+  std::ranges::iota(hosts, 0);
   for (int index = 0; index < std::ssize(program->steps); ++index) {
     const int input = FindOverwritable(*program, own_lives, index);
     if (input < 0) continue;

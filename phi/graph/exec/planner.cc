@@ -1,6 +1,7 @@
 #include "phi/graph/exec/planner.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "phi/graph/passes/assign_layouts.h"
 #include "phi/graph/passes/passes.h"
@@ -32,9 +33,9 @@ std::string NameOf(const Order& order) {
 std::vector<bool> FindPlannedInputs(const Graph& graph) {
   std::vector<bool> planned(graph.values.size());
   const auto is_planned = [&](ValueId value) { return value != kNoValue && planned[value]; };
-  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    const bool all = node->op != "Shape" && std::ranges::any_of(node->outputs, is_planned);
-    for (unsigned bits = InfoOf(*node).planned_inputs; const ValueId input : node->inputs) {
+  for (const Node& node : std::views::reverse(graph.nodes)) {
+    const bool all = node.op != "Shape" && std::ranges::any_of(node.outputs, is_planned);
+    for (unsigned bits = InfoOf(node).planned_inputs; const ValueId input : node.inputs) {
       if (input != kNoValue && (all || bits % 2 == 1)) planned[input] = true;
       bits /= 2;
     }

@@ -17,7 +17,7 @@ bool IsPermuted(const View& view) { return !std::ranges::is_sorted(view.order())
 
 // Whether the vector loops can walk it: axes in order, the last one dense or repeating.
 bool IsMadeOfRows(const View& view) {
-  const Order axes = WithoutUnitAxes(IdentityOrder(view.rank()), view.dims);
+  const Order axes = WithoutUnitAxes(IdentityAxes(view.rank()), view.dims);
   const int64_t stride = axes.empty() ? 1 : view.strides[axes.back()];
   return (stride == 0 || stride == 1) && !IsPermuted(view);
 }
@@ -110,7 +110,7 @@ View ProgramBuilder::Produce(bool constant, DataType dtype, const Dims& dims,
 View ProgramBuilder::Dense(const View& view) {
   if (!view || view.is_dense()) return view ? view.Reshaped(view.dims) : view;
   // Axes of extent 1 may lie anywhere, and make no other bytes.
-  const View key = view.Permuted(WithoutUnitAxes(IdentityOrder(view.rank()), view.dims));
+  const View key = view.Permuted(WithoutUnitAxes(IdentityAxes(view.rank()), view.dims));
   if (const auto found = dense_.find(key); found != dense_.end()) {
     return found->second.Reshaped(view.dims);
   }
@@ -137,7 +137,7 @@ Step ProgramBuilder::MoveStep(const View& from, const View& to) const {
   step.inputs = {whole ? source.Permuted(order) : source};
   step.outputs = {out};
   if (whole) {
-    const Order perm = Inverse(order);
+    const Order perm = InversePermutation(order);
     step.attributes = {perm};
     step.detail = "by " + ToString({perm.begin(), perm.end()});
   }

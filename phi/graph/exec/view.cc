@@ -23,10 +23,10 @@ bool View::is_dense() const {
 
 Order View::order() const {
   const auto has_stride = [&](int axis) { return dims[axis] > 1 && strides[axis] != 0; };
-  Order sorted = IdentityOrder(rank());
+  Order sorted = IdentityAxes(rank());
   std::erase_if(sorted, std::not_fn(has_stride));
   std::ranges::stable_sort(sorted, {}, [&](int axis) { return -std::abs(strides[axis]); });
-  Order result = IdentityOrder(rank());
+  Order result = IdentityAxes(rank());
   for (auto next = sorted.begin(); int& axis : result) {
     if (has_stride(axis)) axis = *next++;
   }

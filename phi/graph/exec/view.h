@@ -28,7 +28,7 @@ struct View {
 
   View Permuted(const Order& order) const;
   // Undoes Permuted(order).
-  View Unpermuted(const Order& order) const { return Permuted(Inverse(order)); }
+  View Unpermuted(const Order& order) const { return Permuted(InversePermutation(order)); }
   View Sliced(int axis, int64_t start, int64_t count, int64_t step = 1) const;
   // Throws where the shape does not broadcast to `to`.
   View Broadcast(const Dims& to) const;

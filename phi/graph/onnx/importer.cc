@@ -192,7 +192,7 @@ void OnnxFile::Internalize(onnx::TensorProto* tensor) {
                                          location));
   const fs::path data = fs::path(path).parent_path() / location;
   PADDLE_ENFORCE(
-      location.find('\0') == std::string::npos && LiesBeside(data, path),
+      !location.contains('\0') && LiesBeside(data, path),
       errors::InvalidArgument("external data '%s' is outside the model's folder", location));
   const InputFile input(data);
   const int64_t offset = fields.contains("offset") ? ParseCount(fields["offset"]) : 0;

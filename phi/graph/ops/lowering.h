@@ -37,7 +37,7 @@ class Lowering : public Op {
   // The layout that was chosen for the node.
   const Order& order() const { return order_; }
   // Where an axis lies in that order.
-  int PlaceOf(int axis) const { return Inverse(order_).at(axis); }
+  int PlaceOf(int axis) const { return InversePermutation(order_).at(axis); }
 
   // Empty for an input that is left out.
   View In(int index = 0) const;

@@ -6,7 +6,7 @@ namespace phi::inline v1::graph {
 namespace {
 
 Order LastTwoSwapped(int rank) {
-  Order order = IdentityOrder(rank);
+  Order order = IdentityAxes(rank);
   std::swap(order[rank - 1], order[rank - 2]);
   return order;
 }
@@ -38,9 +38,15 @@ View Multiply(ProgramBuilder* program, const View& a, const View& b) {
   return program->Compute(std::move(call), dims);
 }
 
+// A Gemm may ask for an operand to be transposed.
+Order OperandOrder(const Op& op, int index) {
+  const bool transposed = op.rank(index) > 1 && op.Int(index == 0 ? "transA" : "transB", 0) != 0;
+  return transposed ? LastTwoSwapped(op.rank(index)) : IdentityAxes(op.rank(index));
+}
+
 // A vector is a row on the left, and a column on the right.
 Dims AsMatrices(const Op& op, int index) {
-  Dims dims = op.dims(index);
+  Dims dims = Permuted(op.dims(index), OperandOrder(op, index));
   PADDLE_ENFORCE(!dims.empty(), errors::InvalidArgument("'%s' is a scalar", op.input(index).name));
   if (dims.size() == 1) dims.insert(dims.begin() + index, 1);
   return dims;
@@ -53,22 +59,25 @@ Shapes InferMatMul(const Op& op) {
   return {dims};
 }
 
-void LowerMatMul(const Lowering& op) {
-  const View product = Multiply(&op.program(), op.In(0).Reshaped(AsMatrices(op, 0)),
-                                op.In(1).Reshaped(AsMatrices(op, 1)));
-  op.SetOut(product.Reshaped(op.out_dims()));
+View ProductOf(const Lowering& op) {
+  const auto operand = [&](int index) {
+    return op.In(index).Permuted(OperandOrder(op, index)).Reshaped(AsMatrices(op, index));
+  };
+  return Multiply(&op.program(), operand(0), operand(1)).Reshaped(op.out_dims());
 }
 
-Order GemmOrder(const Op& op, int index) {
+void LowerMatMul(const Lowering& op) { op.SetOut(ProductOf(op)); }
+
+void CheckMatrix(const Op& op, int index) {
   PADDLE_ENFORCE_EQ(op.rank(index), 2,
                     errors::InvalidArgument("'%s' has shape %s, but must be a matrix",
                                             op.input(index).name, ToString(op.dims(index))));
-  return op.Int(index == 0 ? "transA" : "transB", 0) != 0 ? Order{1, 0} : Order{0, 1};
 }
 
 Shapes InferGemm(const Op& op) {
-  return {
-      ProductDims(Permuted(op.dims(0), GemmOrder(op, 0)), Permuted(op.dims(1), GemmOrder(op, 1)))};
+  if (TakesOnlyAMatrix(op)) CheckMatrix(op, 0);
+  CheckMatrix(op, 1);
+  return InferMatMul(op);
 }
 
 void LowerGemm(const Lowering& op) {
@@ -77,9 +86,7 @@ void LowerGemm(const Lowering& op) {
     return factor == 1 ? view
                        : op.Elementwise({"multiply", {view, op.program().AddScalar(factor)}});
   };
-  View result = scaled(Multiply(&op.program(), op.In(0).Permuted(GemmOrder(op, 0)),
-                                op.In(1).Permuted(GemmOrder(op, 1))),
-                       "alpha");
+  View result = scaled(ProductOf(op), "alpha");
   if (op.HasInput(2) && op.Float("beta", 1.0F) != 0) {
     result = op.Elementwise({"add", {result, scaled(op.In(2).Broadcast(result.dims), "beta")}});
   }
@@ -88,8 +95,7 @@ void LowerGemm(const Lowering& op) {
 
 Shapes InferLinear(const Op& op) {
   const Dims weights{op.dims(1)[1], op.dims(1)[0]};
-  PADDLE_ENFORCE(op.node().written_op != "Gemm" || op.rank() == 2,
-                 errors::InvalidArgument("shape %s is not that of a matrix", ToString(op.dims())));
+  if (TakesOnlyAMatrix(op)) CheckMatrix(op, 0);
   Dims dims = op.dims();
   ProductDims(AsMatrices(op, 0), weights);
   dims.back() = weights[1];
@@ -128,6 +134,10 @@ constexpr OpInfo kOps[] = {
 };
 
 }  // namespace
+
+bool TakesOnlyAMatrix(const Op& op) {
+  return op.opset() < 29 && (op.node().op == "Gemm" || op.node().written_op == "Gemm");
+}
 
 std::span<const OpInfo> MatrixOps() { return kOps; }
 

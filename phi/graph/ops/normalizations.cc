@@ -7,10 +7,8 @@
 namespace phi::inline v1::graph {
 namespace {
 
-constexpr float kDefaultEpsilon = 1e-5F;
-
 std::vector<int> AxesFrom(int first, int rank) {
-  std::vector<int> axes = IdentityOrder(rank);
+  std::vector<int> axes = IdentityAxes(rank);
   axes.erase(axes.begin(), axes.begin() + first);
   return axes;
 }
@@ -19,9 +17,7 @@ std::vector<int> AxesFrom(int first, int rank) {
 View Mean(const Lowering& op, const View& x, const std::vector<int>& axes,
           bool of_squares = false) {
   View result = x.Permuted(op.order());
-  const auto is_reduced = [&](int place) {
-    return std::ranges::count(axes, op.order()[place]) > 0;
-  };
+  const auto is_reduced = [&](int place) { return std::ranges::contains(axes, op.order()[place]); };
   for (int end = x.rank(); end > 0; --end) {
     if (!is_reduced(end - 1)) continue;
     int begin = end - 1;
@@ -50,13 +46,13 @@ std::vector<int> ReducedAxes(const Op& op) {
   }
   const Dims axes = op.IntsOrInput("axes", 1).value_or(Dims());
   const bool all = axes.empty() && op.Int("noop_with_empty_axes", 0) == 0;
-  return all ? IdentityOrder(op.rank()) : CheckAxes(axes, op.rank());
+  return all ? IdentityAxes(op.rank()) : CheckAxes(axes, op.rank());
 }
 
 Shapes InferMean(const Op& op) {
   Dims dims = op.dims();
   for (const int axis : ReducedAxes(op)) dims[axis] = 1;
-  Order kept = IdentityOrder(op.rank());
+  Order kept = IdentityAxes(op.rank());
   for (const int axis : DroppedAxes(op)) std::erase(kept, axis);
   return {Permuted(dims, kept)};
 }
@@ -122,7 +118,7 @@ void LowerBatchNorm(const Lowering& op) {
   if (op.Int("training_mode", 0) == 0) {
     return Normalize(op, op.In(), ByChannel(op, 3), ByChannel(op, 4));
   }
-  std::vector<int> axes = IdentityOrder(op.rank());
+  std::vector<int> axes = IdentityAxes(op.rank());
   std::erase(axes, 1);
   const auto [mean, variance] = Standardize(op, axes);
   const float momentum = op.Float("momentum", 0.9F);
@@ -182,7 +178,7 @@ void LowerSoftmax(const Lowering& op) {
   const std::vector<int> axes = flattens ? AxesFrom(axis, op.rank()) : std::vector{axis};
   Order order = op.order();
   const auto spanned = std::ranges::stable_partition(
-      order, [&](int other) { return std::ranges::count(axes, other) == 0; });
+      order, [&](int other) { return !std::ranges::contains(axes, other); });
   const View x = op.program().Dense(op.In().Permuted(order));
   const int first = static_cast<int>(spanned.begin() - order.begin());
   const Dims matrix{Product(x.dims, 0, first), Product(x.dims, first, op.rank())};

@@ -31,7 +31,7 @@ void PassThrough(const Lowering& op) { op.SetOut(op.In()); }
 void KeepNode(const Order& /*order*/, Graph* /*graph*/, Node* /*node*/) {}
 
 Dims PlacesOf(const std::vector<int>& axes, const Order& order) {
-  const Order places = Permuted(Inverse(order), axes);
+  const Order places = Permuted(InversePermutation(order), axes);
   return {places.begin(), places.end()};
 }
 

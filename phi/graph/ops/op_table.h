@@ -8,6 +8,8 @@
 // An operator is one row, which lies beside its rules in the file of its family.
 namespace phi::inline v1::graph {
 
+inline constexpr float kDefaultEpsilon = 1e-5F;  // Of ONNX's normalisations.
+
 // Operators that only the passes write.
 inline constexpr std::string_view kLinear = "phi.Linear";          // x, weights [out, in], bias.
 inline constexpr std::string_view kActivation = "phi.Activation";  // Node::activation.
@@ -71,6 +73,8 @@ std::span<const OpInfo> SliceOps();
 
 // Rules that several families and passes share.
 Shapes SameShape(const Op& op);
+// Whether the node is, or was written as, a Gemm from before opset 29, whose A has rank 2.
+bool TakesOnlyAMatrix(const Op& op);
 void PassThrough(const Lowering& op);
 void KeepNode(const Order& order, Graph* graph, Node* node);
 void ReorderAxis(const Order& order, int64_t default_axis, const Graph& graph, Node* node);

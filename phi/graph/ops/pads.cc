@@ -9,7 +9,7 @@ namespace {
 // What is added before each axis, then after each. Negative amounts crop.
 Dims PadsOf(const Op& op) {
   const std::vector<int> axes =
-      op.HasInput(3) ? CheckAxes(op.InputInts(3), op.rank()) : IdentityOrder(op.rank());
+      op.HasInput(3) ? CheckAxes(op.InputInts(3), op.rank()) : IdentityAxes(op.rank());
   const Dims given = op.IntsOrInput("pads", 1).value_or(Dims());
   PADDLE_ENFORCE_EQ(
       given.size(), 2 * axes.size(),

@@ -38,7 +38,7 @@ Shapes InferFlatten(const Op& op) {
 
 Shapes InferSqueeze(const Op& op) {
   const Dims axes = op.IntsOrInput("axes", 1).value_or(Dims());
-  Order kept = IdentityOrder(op.rank());
+  Order kept = IdentityAxes(op.rank());
   if (axes.empty()) kept = WithoutUnitAxes(kept, op.dims());
   for (const int axis : CheckAxes(axes, op.rank())) {
     PADDLE_ENFORCE_EQ(
@@ -107,7 +107,8 @@ void LowerDepthToSpace(const Lowering& op) {
 void LowerSpaceToDepth(const Lowering& op) {
   const int64_t block = op.Int("blocksize");
   const Dims& x = op.dims();
-  Shuffle(op, {x[0], x[1], x[2] / block, block, x[3] / block, block}, {0, 3, 5, 1, 2, 4});
+  Shuffle(op, {x[0], x[1], x[2] / block, block, x[3] / block, block},
+          op.String("mode", "DCR") == "DCR" ? Order{0, 3, 5, 1, 2, 4} : Order{0, 1, 3, 5, 2, 4});
 }
 
 using enum LayoutRule;
@@ -142,7 +143,7 @@ constexpr OpInfo kOps[] = {
      InferBlocks,
      LowerSpaceToDepth,
      "",
-     "blocksize"},
+     "blocksize mode=DCR|CRD"},
     {kShuffle, {1, 1}, Types::kAny, kRewrites, InferShuffle, LowerShuffle},
 };
 
@@ -151,7 +152,7 @@ constexpr OpInfo kOps[] = {
 std::span<const OpInfo> ReshapeOps() { return kOps; }
 
 Order PermOf(const Op& transpose) {
-  Order perm = IdentityOrder(transpose.rank());
+  Order perm = IdentityAxes(transpose.rank());
   std::ranges::reverse(perm);
   if (!transpose.Has("perm")) return perm;
   const Dims given = transpose.Ints("perm");

@@ -21,7 +21,7 @@ std::vector<int> SlicedAxes(const Op& op) {
   const int count = Rank(op.IntsOrInput("starts", 1).value_or(Dims()));
   PADDLE_ENFORCE_LE(count, op.rank(),
                     errors::InvalidArgument("there are %d starts for rank %d", count, op.rank()));
-  return IdentityOrder(count);
+  return IdentityAxes(count);
 }
 
 std::vector<Cut> CutsOf(const Op& op) {

@@ -73,7 +73,7 @@ class Solver {
 
   Order AsWritten(ValueId value) const {
     const std::optional<Dims>& dims = graph_.values[value].dims;
-    return IdentityOrder(dims ? Rank(*dims) : 0);
+    return IdentityAxes(dims ? Rank(*dims) : 0);
   }
 
   void Refresh(End* end) const {
@@ -104,7 +104,7 @@ class Solver {
 
   // That of the node's largest input of its own rank.
   Order OrderOfInputs(const Op& op, LayoutRule rule) const {
-    Order order = IdentityOrder(FrameRank(op));
+    Order order = IdentityAxes(FrameRank(op));
     double largest = 0;
     for (int index = 0; index < op.input_count() && SharesOrder(op, rule, index); ++index) {
       const Alias& alias = layouts_.aliases[op.node().inputs[index]];
@@ -128,7 +128,7 @@ class Solver {
     layouts_.orders[index] = rule == LayoutRule::kChannelsLast ? ChannelsLast(FrameRank(op))
                              : AllowsAnyOrder(rule) && start_from_inputs
                                  ? OrderOfInputs(op, rule)
-                                 : IdentityOrder(FrameRank(op));
+                                 : IdentityAxes(FrameRank(op));
     for (int at = 0; at < op.input_count() && rule != LayoutRule::kRewrites; ++at) {
       Connect({index, node.inputs[at], false, SharesOrder(op, rule, at) ? at : -1});
     }
@@ -225,13 +225,13 @@ class Solver {
 
 Order InputOrder(const Op& op, LayoutRule rule, const Order& order, int index) {
   return SharesOrder(op, rule, index) ? OrderOfLastAxes(order, op.rank(index))
-                                      : IdentityOrder(op.rank(index));
+                                      : IdentityAxes(op.rank(index));
 }
 
 Order OutputOrder(const Op& op, LayoutRule rule, const Order& order, int index) {
   Order kept = rule != LayoutRule::kAsWritten ? WithoutAxes(order, DroppedAxes(op)) : Order();
   const int rank = Rank(op.out_dims(index));
-  return std::ssize(kept) == rank ? kept : IdentityOrder(rank);
+  return std::ssize(kept) == rank ? kept : IdentityAxes(rank);
 }
 
 Layouts AssignLayouts(const Graph& graph, const std::vector<LayoutRule>& rules,

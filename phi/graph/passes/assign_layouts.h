@@ -10,7 +10,7 @@ namespace phi::inline v1::graph {
 struct Alias {
   // The order of the root that is `order` of this value, and back.
   Order ToRoot(const Order& order) const { return Permuted(axes, order); }
-  Order FromRoot(const Order& order) const { return Permuted(Inverse(axes), order); }
+  Order FromRoot(const Order& order) const { return Permuted(InversePermutation(axes), order); }
 
   ValueId root;
   Order axes;  // The root's axis for each of the value's; empty where the rank is unknown.

@@ -9,7 +9,7 @@ namespace phi::inline v1::graph {
 namespace {
 
 constexpr int kOldestOpset = 6;
-constexpr int kNewestOpset = 27;
+constexpr int kNewestOpset = 29;
 constexpr int kListedRefusals = 100;
 
 void CheckAttribute(const OpInfo& info, const std::string& name, const Attribute& value) {

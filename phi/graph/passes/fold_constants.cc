@@ -21,7 +21,7 @@ void Evaluate(const Contexts& contexts, const Node& node, Budget* budget, Graph*
   ConvolutionEmitter convolutions;
   LoweringState state{ProgramBuilder(contexts, budget, /*eager=*/true), convolutions};
   const Op op(*graph, node);
-  InfoOf(node).lower({op, &state, IdentityOrder(FrameRank(op))});
+  InfoOf(node).lower({op, &state, IdentityAxes(FrameRank(op))});
   for (const ValueId output : node.outputs) {
     if (output == kNoValue) continue;
     graph->values[output].constant = state.program.Evaluate(state.views.at(output));

@@ -50,7 +50,7 @@ std::optional<Affine> AffineOfBatchNorm(const Op& op, int64_t channels, const Ch
   const std::vector<double> mean = op.InputNumbers(3);
   const std::vector<double> variance = op.InputNumbers(4);
   for (int64_t at = 0; at < channels; ++at) {
-    affine.scale[at] /= std::sqrt(variance[at] + op.Float("epsilon", 1e-5F));
+    affine.scale[at] /= std::sqrt(variance[at] + op.Float("epsilon", kDefaultEpsilon));
     affine.shift[at] -= mean[at] * affine.scale[at];
   }
   return affine;
@@ -137,7 +137,8 @@ class WeightFolder {
     std::ranges::fill(affine.scale, op.Float("alpha", 1.0F));
     if (op.Int("transA", 0) != 0 || (op.HasInput(2) && !IsConstant(op, 2))) return;
     if (op.HasInput(2)) {
-      const auto bias = PerChannel(op, 2, op.dims(2), std::ssize(affine.shift), {1, 2});
+      const ChannelAxis last{1, TakesOnlyAMatrix(op) ? std::optional(2) : std::nullopt};
+      const auto bias = PerChannel(op, 2, op.dims(2), std::ssize(affine.shift), last);
       const float beta = op.Float("beta", 1.0F);
       if (!bias) return;
       for (size_t at = 0; at < bias->size() && beta != 0; ++at)
@@ -178,7 +179,7 @@ class WeightFolder {
     const Dims weights = Op(graph_, *node).dims(1);
     const int64_t channels = weights[OutputAxisOfWeights(*node)];
     ChannelAxis axis{Rank(weights) - 1, Rank(weights)};
-    if (node->op == kLinear && node->written_op != "Gemm") axis.rank.reset();
+    if (node->op == kLinear && !TakesOnlyAMatrix({graph_, *node})) axis.rank.reset();
     const auto is_finite = [](double value) { return std::isfinite(value); };
     for (Node* last = node; uses_[last->outputs[0]] == 1 && readers_[last->outputs[0]] >= 0;) {
       Node& next = graph_.nodes[readers_[last->outputs[0]]];

@@ -12,7 +12,7 @@ bool TakesActivation(const Node& node) {
   constexpr std::string_view kOthers[] = {
       "Add", "Sub", "Mul", "Div", "BatchNormalization", "InstanceNormalization"};
   if (node.activation.kind != Activation::kNone || !MayFuse(node)) return false;
-  return IsWeighted(node) || std::ranges::count(kOthers, node.op) > 0 ||
+  return IsWeighted(node) || std::ranges::contains(kOthers, node.op) ||
          (node.op == "Sum" && node.inputs.size() > 1);
 }
 
@@ -83,7 +83,7 @@ class Fuser {
     Node node = std::exchange(graph_.nodes[source.node], {});
     ValueId residual = sum.inputs[1 - side];
     if (source.transpose >= 0) {
-      const Order back = Inverse(PermOf({graph_, graph_.nodes[source.transpose]}));
+      const Order back = InversePermutation(PermOf({graph_, graph_.nodes[source.transpose]}));
       const ValueId turned = graph_.AddValue(graph_.values[node.outputs[0]]);
       Append({"Transpose", {residual}, {turned}, {{"perm", Dims(back.begin(), back.end())}}});
       residual = turned;

@@ -55,14 +55,14 @@ void CheckMovable(const Node& node, LayoutRule rule, Graph* graph) {
   for (int index = 0; index < op.input_count() && rule == LayoutRule::kElementwise; ++index) {
     if (op.rank(index) == rank || op.rank(index) == 0) continue;
     // An operand of lower rank gets its axes by folding, or from a Reshape.
-    const Order long_axes = WithoutUnitAxes(IdentityOrder(op.rank(index)), op.dims(index));
+    const Order long_axes = WithoutUnitAxes(IdentityAxes(op.rank(index)), op.dims(index));
     PADDLE_ENFORCE(op.input(index).constant != nullptr ? op.opset() >= 7
                                                        : op.opset() >= 9 && long_axes.size() < 2,
                    errors::Unimplemented("an operand cannot be aligned"));
   }
   if (const auto reorder = InfoOf(node).reorder) {
     Node trial = node;
-    reorder(IdentityOrder(rank), graph, &trial);
+    reorder(IdentityAxes(rank), graph, &trial);
   }
 }
 
@@ -124,7 +124,7 @@ class Rewriter {
   bool CanReshapeTo(const Dims& dims) const {
     // Before opset 9 a Constant node cannot hold the shape.
     return graph_.opset >= 9 && std::ranges::count(dims, kUnknownExtent) < 2 &&
-           std::ranges::count(dims, 0) == 0;
+           !std::ranges::contains(dims, 0);
   }
 
   ValueId Get(const Key& key) {
@@ -136,7 +136,7 @@ class Rewriter {
 
     const Order& written = written_[root];
     const ValueId source = defined_.at({root, written});
-    const Order perm = Permuted(Inverse(written), key.second);
+    const Order perm = Permuted(InversePermutation(written), key.second);
     const Dims dims = graph_.values[root].dims.value();
     if (const Constant constant = graph_.values[root].constant) {
       return defined_[key] = AddTransposed(*constant, perm, graph_.values[root].name);

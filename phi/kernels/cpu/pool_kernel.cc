@@ -1,6 +1,7 @@
 #include "phi/kernels/pool_kernel.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "phi/core/kernel_registry.h"
 #include "phi/kernels/cpu/rows/rows.h"
@@ -87,9 +88,9 @@ void MaxPoolIndicesKernel(const Context& dev_ctx, const DenseTensor& x,
     index = *std::max_element(pixel.rows, pixel.rows + pixel.count, less) - x.data<T>();
     if (!column_major) return;
     int64_t within = 0;
-    for (auto axis = window.rbegin(); axis != window.rend(); ++axis) {
-      within = within * axis->input + index % axis->input;
-      index /= axis->input;
+    for (const WindowAxis& axis : std::views::reverse(window)) {
+      within = within * axis.input + index % axis.input;
+      index /= axis.input;
     }
     index = index * (x.numel() / x.dims()[0]) + within;
   });

@@ -10,7 +10,7 @@ template <typename T, typename Context>
 void ConvAlgorithmsKernel(const Context& /*dev_ctx*/, const ConvProblem& problem,
                           WeightUse weight_use, std::vector<ConvAlgorithm>* algorithms) {
   const std::vector<ConvAlgorithm> ranked = onednn::RankAlgorithms(problem, weight_use);
-  algorithms->insert(algorithms->end(), ranked.begin(), ranked.end());
+  algorithms->append_range(ranked);
 }
 
 }  // namespace phi

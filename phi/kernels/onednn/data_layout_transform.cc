@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 #include "phi/backends/onednn/onednn_layout.h"
 #include "phi/backends/onednn/primitive.h"
+#include "phi/infermeta/transpose.h"
 #include "phi/kernels/cpu/move/run_move.h"
 #include "phi/kernels/onednn/blocked_moves.h"
 #include "phi/kernels/onednn/reorder.h"
@@ -95,8 +95,7 @@ DenseTensor ToOneDNNLayout(const OneDNNContext& dev_ctx, const DenseTensor& x, i
 
 void FromOneDNNLayout(const OneDNNContext& dev_ctx, const DenseTensor& x, DataLayout layout,
                       DenseTensor* out) {
-  std::vector<int> identity(x.dims().size());
-  std::iota(identity.begin(), identity.end(), 0);
+  const std::vector<int> identity = IdentityAxes(x.dims().size());
   FromOneDNNLayout(dev_ctx, x, layout, identity, out);
 }
 

@@ -48,7 +48,7 @@ void MatmulKernel(const Context& dev_ctx, const DenseTensor& x, const DenseTenso
 
   Key key{dev_ctx.NumThreads(), transpose_x, transpose_y};
   for (const DDim* dims : {&x.dims(), &y.dims(), &out->dims()}) {
-    key.insert(key.end(), dims->begin(), dims->end());
+    key.append_range(*dims);
   }
   static auto* const cache = new LruCache<Key, onednn::Primitive, KeyHash>(kCachedProducts);
   const auto primitive = cache->GetOrCreate(key, [&] {

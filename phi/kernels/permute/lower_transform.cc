@@ -102,7 +102,7 @@ std::string LettersInsideOut(const LayoutString& layout) {
   std::string letters;
   for (int index = layout.axes().size() - 1; index >= 0; --index) {
     const char letter = layout.axes()[index].letter;
-    if (letters.find(letter) == std::string::npos) letters.push_back(letter);
+    if (!letters.contains(letter)) letters.push_back(letter);
   }
   return letters;
 }

@@ -18,18 +18,6 @@ struct MoveAxis {
   friend bool operator==(const MoveAxis& a, const MoveAxis& b) = default;
 };
 
-// Offsets from a buffer's pointer.
-struct ByteRange {
-  int64_t begin;
-  int64_t end;
-};
-
-inline bool Overlap(ByteRange a, const void* a_base, ByteRange b, const void* b_base) {
-  const auto distance = static_cast<int64_t>(reinterpret_cast<uintptr_t>(b_base) -
-                                             reinterpret_cast<uintptr_t>(a_base));
-  return a.begin - b.end < distance && distance < a.end - b.begin;
-}
-
 // A strided copy, on no particular device: for each index, `width` bytes go from
 // src + src_offset + Σ index·src_stride to dst + dst_offset + Σ index·dst_stride.
 // Every operation that only rearranges bytes lowers to this.

@@ -68,7 +68,8 @@ void DLPackKind::Allocate(const ArrayState& like, const DDim& dims, DataType dty
                           ArrayState* result) const {
   const bool same = dtype == DataType::UNDEFINED || dtype == like.items.dtype;
   nb::object made = Frameworks("empty_like")(
-      like.object, ToTuple(dims), same ? nb::none() : nb::str(Format("%s", dtype).c_str()));
+      like.object, ToTuple(dims),
+      same ? nb::object(nb::none()) : nb::str(Format("%s", dtype).c_str()));
   if (!made.is_none()) {
     result->object = std::move(made);
     return Import(Use::kWrite, result);

@@ -57,7 +57,7 @@ int RunningThreads() {
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
     std::string status;
     std::getline(std::ifstream(task.path() / "stat"), status);
-    running += status.find(") R ") != std::string::npos ? 1 : 0;
+    running += status.contains(") R ") ? 1 : 0;
   }
   return running;
 }

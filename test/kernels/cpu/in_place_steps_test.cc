@@ -28,7 +28,7 @@ class BackwardPool final : public ThreadPool {
 
 std::vector<int> Shuffled(int rank, std::mt19937* random) {
   std::vector<int> perm(rank);
-  std::iota(perm.begin(), perm.end(), 0);
+  std::ranges::iota(perm, 0);
   std::ranges::shuffle(perm, *random);
   return perm;
 }

@@ -116,7 +116,7 @@ TEST_P(MovePlanTest, MovesRandomShapesWidthsAndStrides) {
     }
     if (i % 5 == 0) dims.back() = RoundUp(dims.back(), 64);
     std::vector<int> order(rank);
-    std::iota(order.begin(), order.end(), 0);
+    std::ranges::iota(order, 0);
     std::ranges::shuffle(order, random_);
     ExpectExact(dims, order, width, i % 3 == 0);
   }

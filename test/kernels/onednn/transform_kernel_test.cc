@@ -21,7 +21,7 @@ INSTANTIATE_TEST_SUITE_P(Huge, HugeTransformSuite, testing::Values(OneDnn()));
 
 DenseTensor CountingNhwc() {
   std::vector<double> values(24);
-  std::iota(values.begin(), values.end(), 0);
+  std::ranges::iota(values, 0);
   DenseTensor x = TensorOf(FLOAT32, {1, 2, 3, 4}, values);
   x.set_layout(DataLayout::NHWC);
   return x;

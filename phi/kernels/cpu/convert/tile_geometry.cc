@@ -57,7 +57,7 @@ struct Runs {
 // With a `widest_gap`, runs may also hold gaps, and elements in any order.
 Runs RunsOf(const Values& extents, const Values& strides, int64_t width, int64_t widest_gap) {
   std::vector<size_t> order(extents.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](size_t axis) { return std::abs(strides[axis]); });
   Runs runs{width, {0}, strides};
   for (const size_t axis : order) {

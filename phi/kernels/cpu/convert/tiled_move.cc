@@ -60,7 +60,7 @@ void PrefetchPartialLines(const TileShape& shape, const std::byte* dst, int64_t 
   if (bytes < kShortestStreamedRow) return;
   for (const int64_t start : shape.scatter ? shape.dst_runs : shape.dst_rows) {
     for (const std::byte* edge : {dst + start, dst + start + bytes}) {
-      if (reinterpret_cast<uintptr_t>(edge) % kCacheLine != 0) __builtin_prefetch(edge, 1);
+      if (PastLine(edge) != 0) __builtin_prefetch(edge, 1);
     }
   }
 }

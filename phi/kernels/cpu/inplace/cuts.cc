@@ -118,7 +118,7 @@ std::vector<Cut> ListCuts(const Move& normal, int64_t MoveAxis::* stride,
     const int64_t extent = normal.axes[index].extent;
     const int64_t step = normal.axes[index].*stride;
     const auto offer = [&](int64_t block) {
-      if (std::ranges::count(cuts, Cut{index, block}) == 0) cuts.push_back({index, block});
+      if (!std::ranges::contains(cuts, Cut{index, block})) cuts.push_back({index, block});
     };
     // Chunks of one element need no buffer, however wide it is.
     if (step == normal.width || (step <= limits.scratch_bytes && step * extent > smallest))

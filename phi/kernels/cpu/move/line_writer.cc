@@ -26,10 +26,6 @@ HWY_INLINE void Stream(hn::Vec<Tag> bytes, std::byte* to) {
   hn::Stream(bytes, Tag(), reinterpret_cast<int8_t*>(to));
 }
 
-HWY_INLINE int64_t PastLine(const std::byte* address) {
-  return static_cast<int64_t>(reinterpret_cast<uintptr_t>(address) % kCacheLine);
-}
-
 HWY_INLINE void CopyLine(const std::byte* from, std::byte* to) {
   HWY_UNROLL(4)
   for (int64_t at = 0; at < kCacheLine; at += kVectorBytes) {

@@ -20,7 +20,7 @@ constexpr size_t kRecentPlans = 16;
 // What a tuned plan suits. Small moves are not tuned, and have one plan for all.
 struct Circumstances {
   int threads = 0;
-  int src_past_line = 0;
+  int64_t src_past_line = 0;
   bool dst_aligned = true;
 
   friend bool operator==(const Circumstances& a, const Circumstances& b) = default;
@@ -29,11 +29,8 @@ struct Circumstances {
 Circumstances CircumstancesOf(const CPUContext& dev_ctx, const Move& move, const void* src,
                               const void* dst) {
   if (move.bytes() < TunedMove::kSmallestTuned) return {};
-  const auto past_line = [](const void* buffer, int64_t offset) {
-    return static_cast<int>((reinterpret_cast<uintptr_t>(buffer) + offset) % kCacheLine);
-  };
-  return {dev_ctx.NumThreads(), past_line(src, move.src_offset),
-          past_line(dst, move.dst_offset) == 0};
+  return {dev_ctx.NumThreads(), (PastLine(src) + move.src_offset) & (kCacheLine - 1),
+          (PastLine(dst) + move.dst_offset) % kCacheLine == 0};
 }
 
 using Key = std::pair<Move, Circumstances>;

@@ -1,6 +1,7 @@
 #include "phi/kernels/cpu/move/tile.h"
 
 #include <limits>
+#include <ranges>
 
 namespace phi::inline v1::cpu {
 
@@ -9,12 +10,12 @@ std::vector<Offsets> ListOffsets(std::span<const MoveAxis> axes, Offsets first) 
   for (const MoveAxis& axis : axes) total *= axis.extent;
   std::vector<Offsets> offsets(total, first);
   size_t listed = 1;
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    for (size_t i = listed; i < listed * axis->extent; ++i) {
+  for (const MoveAxis& axis : std::views::reverse(axes)) {
+    for (size_t i = listed; i < listed * axis.extent; ++i) {
       const Offsets& previous = offsets[i - listed];
-      offsets[i] = {previous.src + axis->src_stride, previous.dst + axis->dst_stride};
+      offsets[i] = {previous.src + axis.src_stride, previous.dst + axis.dst_stride};
     }
-    listed *= axis->extent;
+    listed *= axis.extent;
   }
   return offsets;
 }

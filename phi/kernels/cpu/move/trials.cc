@@ -80,7 +80,7 @@ void Trials::FindRival(const CPUContext& dev_ctx) {
 
 bool Trials::IsNew(const CPUContext& dev_ctx, const MovePlan& plan) {
   const size_t hash = std::hash<std::string>()(plan.Describe(dev_ctx));
-  if (std::ranges::count(tried_, hash) > 0) return false;
+  if (std::ranges::contains(tried_, hash)) return false;
   tried_.push_back(hash);
   contest_.tried |= plan.loop();
   return true;

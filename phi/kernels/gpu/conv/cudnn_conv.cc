@@ -222,7 +222,7 @@ void AddCudnnAlgorithms(const GPUContext& dev_ctx, const ConvProblem& problem,
       return {};
     }
   });
-  algorithms->insert(algorithms->end(), found->begin(), found->end());
+  algorithms->append_range(*found);
 }
 
 }  // namespace phi::inline v1::gpu

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 
 #include "phi/backends/gpu/gpu_call.h"
 #include "phi/core/lru_cache.h"
@@ -109,9 +110,8 @@ void Convert(const GPUContext& dev_ctx, const Arithmetic& arithmetic,
   for (const TransformMove& move : moves) {
     UnitMove units{
         {}, src_unit, dst_unit, AlignmentAt(x, move.src_offset), AlignmentAt(out, move.dst_offset)};
-    for (auto axis = move.axes.rbegin(); axis != move.axes.rend(); ++axis) {
-      units.axes.push_back(
-          {axis->extent, axis->src_stride, axis->dst_stride, axis->channel_stride});
+    for (const auto& axis : std::views::reverse(move.axes)) {
+      units.axes.push_back({axis.extent, axis.src_stride, axis.dst_stride, axis.channel_stride});
     }
     const auto plan = Plan({std::move(units), arithmetic.beta != 0, dev_ctx.info()});
     for (const TileLayout& layout : *plan) {

@@ -79,7 +79,7 @@ class Side {
   std::vector<Tile> Proposals() const {
     std::vector<Tile> proposals;
     const auto propose = [&](const Tile& tile) {
-      if (std::ranges::find(proposals, tile) == proposals.end()) proposals.push_back(tile);
+      if (!std::ranges::contains(proposals, tile)) proposals.push_back(tile);
     };
     propose(Fill(1).first);
     for (int64_t bytes = 2 * kChunkBytes; bytes <= kMaxSharedBytes; bytes *= 2) {
@@ -183,7 +183,7 @@ std::vector<RankedTile> RankTiles(const UnitMove& move, const GPUInfo& device, i
 
       const auto place = std::ranges::upper_bound(ranked, cost, {}, &RankedTile::cost);
       if (place - ranked.begin() >= count) continue;
-      if (std::ranges::find(ranked, tile, &RankedTile::tile) != ranked.end()) continue;
+      if (std::ranges::contains(ranked, tile, &RankedTile::tile)) continue;
       ranked.insert(place, {tile, cost});
       if (std::ssize(ranked) > count) ranked.pop_back();
     }
