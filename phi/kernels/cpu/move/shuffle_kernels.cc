@@ -30,30 +30,49 @@ HWY_INLINE hn::Vec<D> Pick(D d, const std::byte* window, hn::Vec<D> positions) {
   }
 }
 
+// `offsets` are the vector's: in the destination, then of each window.
+template <class D>
+HWY_INLINE void BuildVector(D d, hn::Vec<D> positions, hn::Vec<D> owners, const int64_t* offsets,
+                            int windows, const std::byte* from, std::byte* to) {
+  const hn::Repartition<uint8_t, D> bytes;
+  auto result = Pick(d, from + offsets[1], positions);
+  auto window = hn::Zero(d);
+  HWY_UNROLL(4)
+  for (int i = 1; i < windows; ++i) {
+    window = hn::Add(window, hn::Set(d, 1));
+    result =
+        hn::IfThenElse(hn::Eq(owners, window), Pick(d, from + offsets[1 + i], positions), result);
+  }
+  hn::StoreU(hn::BitCast(bytes, result), bytes, reinterpret_cast<uint8_t*>(to + offsets[0]));
+}
+
 // kWindows is 0 where the count is only known at run time.
 template <typename Lane, int kBytes, int kWindows>
 void Shuffle(const ShuffleLoop& loop, const std::byte* src, std::byte* dst, Slice slice) {
   const hn::FixedTag<Lane, kBytes / sizeof(Lane)> d;
-  const hn::FixedTag<uint8_t, kBytes> bytes;
+  const auto load = [d](const uint8_t* table) HWY_ATTR {
+    return hn::BitCast(d, hn::Load(hn::FixedTag<uint8_t, kBytes>(), table));
+  };
   const int windows = kWindows > 0 ? kWindows : loop.windows;
   const std::span<const ShuffleLoop::Lanes> pattern = loop.lanes;
   const int64_t* const first_offsets = loop.offsets.data();
+
+  // The tables of one vector stay in registers.
+  if (kWindows > 0 && pattern.size() == 1) {
+    const auto positions = load(pattern[0].position);
+    const auto owners = load(pattern[0].window);
+    int64_t offsets[1 + ShuffleKernelInfo::kUnrolledWindows] = {};
+    std::copy_n(first_offsets, 1 + kWindows, offsets);
+    for (const Offsets step : slice.Of(loop.steps)) {
+      BuildVector(d, positions, owners, offsets, windows, src + step.src, dst + step.dst);
+    }
+    return;
+  }
   for (const Offsets step : slice.Of(loop.steps)) {
-    const std::byte* from = src + step.src;
     const int64_t* offsets = first_offsets;
     for (const ShuffleLoop::Lanes& lanes : pattern) {
-      const auto positions = hn::BitCast(d, hn::Load(bytes, lanes.position));
-      const auto owners = hn::BitCast(d, hn::Load(bytes, lanes.window));
-      auto result = Pick(d, from + offsets[1], positions);
-      auto window = hn::Zero(d);
-      HWY_UNROLL(4)
-      for (int i = 1; i < windows; ++i) {
-        window = hn::Add(window, hn::Set(d, 1));
-        result = hn::IfThenElse(hn::Eq(owners, window), Pick(d, from + offsets[1 + i], positions),
-                                result);
-      }
-      hn::StoreU(hn::BitCast(bytes, result), bytes,
-                 reinterpret_cast<uint8_t*>(dst + step.dst + offsets[0]));
+      BuildVector(d, load(lanes.position), load(lanes.window), offsets, windows, src + step.src,
+                  dst + step.dst);
       offsets += 1 + windows;
     }
   }
