@@ -56,6 +56,8 @@ void Trials::Run(const CPUContext& dev_ctx, const void* src, void* dst) {
     if (!gaining && taken > kWakingTime + kHopelessShare * champion_.pace) rival_.calls_due = 0;
   }
   runner.Record(taken);
+  // Until the cache is full of a rival's own stores, it does not pay for writing them back.
+  if (ChangesStores() && rival_.calls_due >= kFewestCalls) rival_.pace = Clock::duration::max();
 }
 
 void Trials::FindRival(const CPUContext& dev_ctx) {
@@ -87,8 +89,7 @@ bool Trials::IsNew(const CPUContext& dev_ctx, const MovePlan& plan) {
 }
 
 int Trials::CallsPerTrial() const {
-  const int fewest =
-      rival_.recipe.streams == champion_.recipe.streams ? kFewestCalls : kCallsToRefill;
+  const int fewest = ChangesStores() ? kCallsToRefill : kFewestCalls;
   const int64_t calls = kShortestTrial / std::max(champion_.pace, Clock::duration(1));
   return static_cast<int>(std::clamp<int64_t>(calls, fewest, kMostCalls));
 }

@@ -42,6 +42,7 @@ class Trials {
 
   void FindRival(const CPUContext& dev_ctx);
   bool IsNew(const CPUContext& dev_ctx, const MovePlan& plan);
+  bool ChangesStores() const { return rival_.recipe.streams != champion_.recipe.streams; }
   int CallsPerTrial() const;
   void Judge();
 

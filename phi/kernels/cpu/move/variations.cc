@@ -70,11 +70,17 @@ std::span<const Variation> Variations(const Contest& contest) {
                                           Reshape<1, 32>,
                                           EvenTiles,
                                           ShortSweeps};
-  static constexpr Variation kUncached[] = {Reshape<4, 16>, Walk<Order::kAlongSource>,
-                                            Reshape<16, 2>, Walk<Order::kDiagonal>,
-                                            NextLoop,       Reshape<4, 2>,
-                                            Reshape<1, 32>, Walk<Order::kAlongDestination>,
-                                            ShortSweeps,    NextLoop,
+  static constexpr Variation kUncached[] = {OtherStores,
+                                            Reshape<4, 16>,
+                                            Walk<Order::kAlongSource>,
+                                            Reshape<16, 2>,
+                                            Walk<Order::kDiagonal>,
+                                            NextLoop,
+                                            Reshape<4, 2>,
+                                            Reshape<1, 32>,
+                                            Walk<Order::kAlongDestination>,
+                                            ShortSweeps,
+                                            NextLoop,
                                             EvenTiles};
   if (MayBeCached(contest.normal, contest.setting.caches)) return kCached;
   return kUncached;
