@@ -37,7 +37,8 @@ double MedianSeconds(const Job& job) {
   constexpr double kWarmUp = 0.02;
   constexpr double kSample = 0.005;
   double once = 0;
-  for (double spent = 0; spent < kWarmUp; spent += once) once = SecondsPerCall(job, 1);
+  double spent = 0;
+  while (spent < kWarmUp) spent += once = SecondsPerCall(job, 1);
   double samples[7];
   for (double& sample : samples) sample = SecondsPerCall(job, 1 + static_cast<int>(kSample / once));
   std::ranges::sort(samples);

@@ -20,7 +20,6 @@ struct Tensor {
       : shape(dims), values(std::reduce(dims.begin(), dims.end(), 1L, std::multiplies())) {
     std::ranges::iota(values, 0);
     dl.data = values.data();
-    dl.device = {kDLCPU, 0};
     dl.ndim = static_cast<int32_t>(shape.size());
     dl.dtype = {std::is_integral_v<T> ? kDLUInt : kDLFloat, 8 * sizeof(T), 1};
     dl.shape = shape.data();
@@ -28,7 +27,7 @@ struct Tensor {
 
   std::vector<int64_t> shape;
   std::vector<T> values;
-  DLTensor dl{};
+  DLTensor dl{nullptr, {kDLCPU, 0}, 0, {}, nullptr, nullptr, 0};
 };
 
 TEST(CApi, TransposesStridesAndOffsets) {

@@ -132,7 +132,7 @@ class TorchKind final : public DLPackKind {
       array->object = std::move(tensor);
       return;
     }
-    DLTensor tensor{};
+    DLTensor tensor;
     if (torch->exchange->dltensor_from_py_object_no_sync(array->object.ptr(), &tensor) != 0) {
       nb::raise_python_error();
     }

@@ -54,8 +54,8 @@ TEST(TunedMove, IsExactWhileItsPlansCompeteOnPieces) {
 TEST(Pieces, KeepTheirRunsLongAndCoverTheMove) {
   const cpu::Pieces pieces = cpu::CutIntoPieces(Normalize(Transposition(1000, 2100)), 1);
   EXPECT_EQ(pieces.shape.elements(), 1000 * 528);
-  std::vector<int64_t> starts;
-  for (const cpu::Offsets& at : pieces.starts) starts.push_back(at.src / 4);
+  std::vector<int64_t> starts(pieces.starts.size());
+  std::ranges::transform(pieces.starts, starts.begin(), [](const auto& at) { return at.src / 4; });
   EXPECT_EQ(starts, (std::vector<int64_t>{0, 528, 2 * 528, 2100 - 528}));
   EXPECT_EQ(cpu::CutIntoPieces(Normalize(Transposition(1000, 2100)), 5 << 20).starts.size(), 1);
 }

@@ -70,7 +70,7 @@ struct SerialPool : ThreadPool {
 struct PlainAllocator : Allocator {
   std::shared_ptr<void> Allocate(size_t bytes) override {
     total += bytes;
-    const std::shared_ptr<void> memory = DefaultCPUAllocator().Allocate(bytes + 16);
+    std::shared_ptr<void> memory = DefaultCPUAllocator().Allocate(bytes + 16);
     return {memory, static_cast<std::byte*>(memory.get()) + 16};
   }
   std::atomic<size_t> total = 0;

@@ -12,10 +12,8 @@ constexpr double kProductsPerValue = 8;
 
 // A host's allocator need not align to cache lines, and vectors that straddle two are slow.
 float* NextLine(void* memory) {
-  const auto misalignment =
-      static_cast<int64_t>(reinterpret_cast<uintptr_t>(memory) % cpu::kCacheLine);
-  return static_cast<float*>(memory) +
-         (cpu::kCacheLine - misalignment) % cpu::kCacheLine / sizeof(float);
+  const int64_t skipped = (cpu::kCacheLine - cpu::PastLine(memory)) % cpu::kCacheLine;
+  return reinterpret_cast<float*>(static_cast<std::byte*>(memory) + skipped);
 }
 
 // Packing scatters its writes, so all workers would fault on the same fresh huge page at once, and
