@@ -3,13 +3,13 @@
 #include <glog/logging.h>
 
 #include <array>
-#include <bitset>
 #include <utility>
 
 #include "phi/core/lru_cache.h"
 #include "phi/kernels/cpu/move/direct_plan.h"
 #include "phi/kernels/cpu/move/plain_loops.h"
 #include "phi/kernels/cpu/move/tuned_move.h"
+#include "phi/kernels/permute/first_sight.h"
 
 namespace phi::inline v1::cpu {
 namespace {
@@ -43,17 +43,6 @@ struct CachedPlan {
   Key key;
   std::unique_ptr<TunedMove> plan;
 };
-
-// Notes the move, and tells whether this thread has not met it lately. A wrong "no" costs a plan.
-bool IsFirstSight(const Move& move) {
-  thread_local std::bitset<8 * kCachedPlans> seen;
-  thread_local size_t sights = 0;
-  const size_t bit = move.Hash() % seen.size();
-  if (seen[bit]) return false;
-  if (++sights % kCachedPlans == 0) seen.reset();
-  seen[bit] = true;
-  return true;
-}
 
 // Each thread looks among its recent plans first, which takes no lock and no reference count. A
 // plan is out of its slot while it runs, since a host's pool may run other moves on this thread.

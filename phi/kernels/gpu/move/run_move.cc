@@ -8,12 +8,16 @@
 #include "phi/backends/gpu/gpu_call.h"
 #include "phi/core/lru_cache.h"
 #include "phi/kernels/gpu/move/copy_layout.h"
+#include "phi/kernels/permute/first_sight.h"
 
 namespace phi::inline v1::gpu {
 namespace {
 
 constexpr size_t kCachedPlans = 1024;
 constexpr int kTimedRuns = 3;
+// Planning tiles takes the host about 100 µs. The copy needs no more for this many elements, even
+// if each costs it a sector of memory.
+constexpr int64_t kQuickerThanPlanning = 1 << 22;
 
 struct PlanKey {
   MoveProblem problem;
@@ -42,15 +46,19 @@ MovePlan Measure(const GPUContext& dev_ctx, const MoveProblem& problem, const vo
   return plans[std::ranges::min_element(seconds) - seconds.begin()];
 }
 
-}  // namespace
-
-MovePlan PlanMove(const GPUContext& dev_ctx, const Move& move, const void* src, void* dst) {
+// With `may_put_off`, a small move is planned only when it comes a second time.
+MovePlan FindPlan(const GPUContext& dev_ctx, const Move& move, const void* src, void* dst,
+                  bool may_put_off) {
   static auto* const cache = new LruCache<PlanKey, MovePlan, HashPlanKey>(kCachedPlans);
   PlanKey key{MoveProblem(dev_ctx, move, src, dst), dev_ctx.plan_policy(),
               dev_ctx.GetPlace().GetDeviceId()};
   if (const auto plan = cache->Find(key)) return *plan;
-  if (key.policy == PlanPolicy::kMeasured && IsCapturing(dev_ctx)) {
-    key.policy = PlanPolicy::kHeuristic;
+  // A captured call is replayed, and must not wait.
+  if (IsCapturing(dev_ctx)) {
+    if (key.policy == PlanPolicy::kMeasured) key.policy = PlanPolicy::kHeuristic;
+  } else if (may_put_off && key.policy == PlanPolicy::kHeuristic &&
+             move.elements() <= kQuickerThanPlanning && IsFirstSight(move)) {
+    return MovePlan::Choose(key.problem, PlanPolicy::kCopy);
   }
   return *cache->GetOrCreate(key, [&] {
     MovePlan plan = key.policy == PlanPolicy::kMeasured ? Measure(dev_ctx, key.problem, src, dst)
@@ -60,10 +68,16 @@ MovePlan PlanMove(const GPUContext& dev_ctx, const Move& move, const void* src, 
   });
 }
 
+}  // namespace
+
+MovePlan PlanMove(const GPUContext& dev_ctx, const Move& move, const void* src, void* dst) {
+  return FindPlan(dev_ctx, move, src, dst, false);
+}
+
 void RunMove(const GPUContext& dev_ctx, const Move& move, const void* src, void* dst) {
   if (move.bytes() == 0) return;
   if (!SpansOverlap(move, src, dst))
-    return PlanMove(dev_ctx, move, src, dst).Run(dev_ctx, src, dst);
+    return FindPlan(dev_ctx, move, src, dst, true).Run(dev_ctx, src, dst);
 
   const Move normal = Normalize(move);
   CheckDistinctTargets(normal);

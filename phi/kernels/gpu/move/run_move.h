@@ -11,7 +11,7 @@ PHI_API void RunMove(const GPUContext& dev_ctx, const Move& move, const void* sr
 // Queues zeros for the destination of a move.
 void RunFill(const GPUContext& dev_ctx, const Move& move, void* dst);
 
-// The cached plan that RunMove uses for buffers that do not overlap, by the context's policy.
+// The cached plan that RunMove settles on for buffers that do not overlap, by the context's policy.
 // Measuring one runs the move, and waits for the stream.
 PHI_API MovePlan PlanMove(const GPUContext& dev_ctx, const Move& move, const void* src, void* dst);
 

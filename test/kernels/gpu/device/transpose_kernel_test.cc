@@ -8,7 +8,7 @@
 namespace phi::test {
 namespace {
 
-// Most cases of the table are small enough for the heuristic to copy, so tiles are also forced.
+// The heuristic copies most cases of the table, which are small and new, so tiles are also forced.
 INSTANTIATE_TEST_SUITE_P(Gpu, TransposeSuite,
                          testing::Values(GpuUnderTest("heuristic", PlanPolicy::kHeuristic),
                                          GpuUnderTest("tile", PlanPolicy::kTile),

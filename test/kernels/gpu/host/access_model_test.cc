@@ -5,6 +5,7 @@
 #include <fstream>
 #include <iterator>
 #include <sstream>
+#include <thread>
 
 #include "phi/api/transpose.h"
 #include "phi/kernels/gpu/move/run_move.h"
@@ -48,13 +49,16 @@ struct Modelled {
 // The tensors' memory is never filled, so only the sampled blocks' pages are ever touched.
 Modelled ModelTranspose(const DenseTensor& x, const std::vector<int>& perm) {
   const GPUContext dev_ctx;
-  DenseTensor out;
+  const Permutation axes = CheckPermutation(perm, x.dims().size());
+  DenseTensor out(x.dtype(), Permute(x.dims(), axes));
+  dev_ctx.Alloc(&out, x.dtype());
+  const gpu::MovePlan plan =
+      gpu::PlanMove(dev_ctx, TransposeMove(x, axes, out), x.data(), out.data());
   const AccessModel model = executor::ModelAccesses([&] {
     Transpose(dev_ctx, x, perm, &out);
     dev_ctx.Wait();
   });
-  const Move move = TransposeMove(x, CheckPermutation(perm, x.dims().size()), out);
-  return {model, Format("%s", gpu::PlanMove(dev_ctx, move, x.data(), out.data()))};
+  return {model, Format("%s", plan)};
 }
 
 DenseTensor Unfilled(DataType dtype, const DDim& dims) {
@@ -94,6 +98,24 @@ TEST_F(GpuAccessModel, KeepsWideAccessesOnOddExtentsAndViews) {
       EXPECT_GT(std::min(model.useful_loads, model.useful_stores), 0.4) << plan;
     }
   }
+}
+
+TEST_F(GpuAccessModel, PlansASmallMoveWhenItComesAgain) {
+  const GPUContext dev_ctx;
+  const DenseTensor x = Unfilled(DataType::UINT8, {304, 528});
+  const auto bytes_per_load = [&] {
+    DenseTensor out;
+    return executor::ModelAccesses([&] {
+             Transpose(dev_ctx, x, {1, 0}, &out);
+             dev_ctx.Wait();
+           })
+        .load_bytes;
+  };
+  std::jthread([&] {  // Which has met no move yet.
+    EXPECT_EQ(bytes_per_load(), 1);
+    EXPECT_EQ(bytes_per_load(), 16);
+  })
+      .join();
 }
 
 // Prints the table that ./dev gpu-check shows.

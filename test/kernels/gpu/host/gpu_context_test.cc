@@ -98,7 +98,8 @@ TEST_F(GpuContext, LaunchesNothingForAnEmptyTensor) {
 }
 
 TEST_F(GpuContext, ReportsARefusedLaunch) {
-  const GPUContext dev_ctx;
+  GPUContext dev_ctx;
+  dev_ctx.SetPlanPolicy(PlanPolicy::kTile);
   const DenseTensor x = dev_ctx.ToDevice(RandomTensor(DataType::FLOAT32, {300, 300}));
   settings().max_grid = 1;
   DenseTensor out;
