@@ -54,12 +54,11 @@ struct CopyArguments {
 // last one steps back to end with the axis: every tile is whole, and a few bytes are moved twice.
 struct GridAxis {
   Divisor tiles;
-  int64_t src_step;
-  int64_t dst_step;
-  int64_t src_back;
-  int64_t dst_back;
-  int32_t channel_step;
-  int32_t channel_back;
+  uint32_t size;  // The tile's extent.
+  uint32_t last;  // Where the last tile starts.
+  int32_t channel_stride;
+  int64_t src_stride;
+  int64_t dst_stride;
 };
 
 // A tile in global memory, on one side: runs of consecutive bytes, each covered by `chunks` aligned
@@ -72,24 +71,41 @@ struct TileSide {
     int64_t global_step;
   };
   struct Item {
-    int64_t global;   // The run's start, from the tile's.
-    uint32_t shared;  // Likewise.
+    int64_t global;   // From the tile's start to the run's, plus `into_run`.
+    uint32_t shared;  // From the tile's start to the run's.
     uint32_t channel;
-    uint32_t chunk;
+    uint32_t into_run;  // The bytes of the run's earlier chunks.
   };
 
-  PHI_HOST_DEVICE Item Locate(uint32_t item) const {
-    const uint32_t run = by_chunks.Divide(item);
-    Item found{run * axes[0].global_step, run * axes[0].shared_step, run * axes[0].channel_step,
-               item - run * chunks};
+  // `kCount` items that lie `apart`. Together, they read each axis once.
+  template <int kCount>
+  PHI_HOST_DEVICE void Locate(uint32_t first, uint32_t apart, Item (&found)[kCount]) const {
+    uint32_t runs[kCount];
+    PHI_UNROLL
+    for (int i = 0; i < kCount; ++i) {
+      const uint32_t item = first + i * apart;
+      const uint32_t run = runs[i] = by_chunks.Divide(item);
+      const uint32_t into_run = (item - run * chunks) * kChunkBytes;
+      found[i] = {run * axes[0].global_step + into_run, run * axes[0].shared_step,
+                  run * axes[0].channel_step, into_run};
+    }
     PHI_NO_UNROLL
     for (int k = 1; k < rank; ++k) {
-      const uint32_t count = axes[k].inner.Divide(run);
-      found.global += count * axes[k].global_step;
-      found.shared += count * axes[k].shared_step;
-      found.channel += count * axes[k].channel_step;
+      const Axis axis = axes[k];
+      PHI_UNROLL
+      for (int i = 0; i < kCount; ++i) {
+        const uint32_t count = axis.inner.Divide(runs[i]);
+        found[i].global += count * axis.global_step;
+        found[i].shared += count * axis.shared_step;
+        found[i].channel += count * axis.channel_step;
+      }
     }
-    return found;
+  }
+
+  PHI_HOST_DEVICE Item Locate(uint32_t item) const {
+    Item found[1];
+    Locate(item, 0, found);
+    return found[0];
   }
 
   uint32_t run_bytes;
@@ -128,24 +144,22 @@ struct RunGather {
 
 // Permutes the 32 banks within each 128 bytes of shared memory, by higher bits of the offset.
 struct Swizzle {
-  PHI_HOST_DEVICE uint32_t Flips(uint32_t offset) const {
-    return (offset >> shift) * factor & mask;
-  }
+  PHI_HOST_DEVICE uint32_t Flips(uint32_t offset) const { return offset >> shift & mask; }
   PHI_HOST_DEVICE uint32_t operator()(uint32_t offset) const { return offset ^ Flips(offset); }
 
-  uint32_t shift;  // At least 7; or with a factor of 1, at least 2: a chunk stays together.
-  uint32_t factor;
-  uint32_t mask;  // Within bits 2 to 6, and none that would split a unit.
+  uint32_t shift;  // At least 2, so that a chunk stays together.
+  uint32_t mask;   // Within bits 2 to 6, and none that would split a unit.
 };
 
 struct TileArguments {
   const std::byte* src;  // The lowest byte of the first tile's first run.
   std::byte* dst;
-  // As offsets from `src`: the bytes that the whole move may read, and those of the first tile.
+  // As offsets from `src`: the bytes that the whole move may read, and the starts of the tiles
+  // whose chunks all lie among them.
   int64_t src_begin;
   int64_t src_end;
-  int64_t tile_begin;
-  int64_t tile_end;
+  int64_t lowest_inner_tile;
+  int64_t highest_inner_tile;
   uint32_t first_unit;   // From the lowest byte of a source run to its first unit.
   uint32_t last_shared;  // The highest offset that a gather may read.
   uint32_t wavefront;

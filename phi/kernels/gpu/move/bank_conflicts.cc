@@ -43,8 +43,9 @@ std::vector<Request> SampleRequests(const TileArguments& args, uint32_t width, i
   int64_t src_step = 0;
   int64_t dst_step = 0;
   for (int k = 0; k < args.grid_rank; ++k) {
-    src_step |= args.grid[k].src_step | args.grid[k].src_back;
-    dst_step |= args.grid[k].dst_step | args.grid[k].dst_back;
+    const GridAxis& axis = args.grid[k];
+    src_step |= (axis.size | axis.last) * axis.src_stride;
+    dst_step |= (axis.size | axis.last) * axis.dst_stride;
   }
   const auto skew = [](int64_t step, uint32_t turn, int64_t offset = 0) -> uint32_t {
     return ((step & -step) % kChunkBytes * turn + offset) & (kChunkBytes - 1);
@@ -56,7 +57,7 @@ std::vector<Request> SampleRequests(const TileArguments& args, uint32_t width, i
     const auto gathered = [&](uint32_t item, uint32_t group) {
       const TileSide::Item found = args.store.Locate(item);
       const uint32_t first =
-          found.chunk * per_chunk - skew(dst_step, group, found.global) / dst_unit;
+          found.into_run / dst_unit - skew(dst_step, group, found.global) / dst_unit;
       uint32_t offset[1];
       args.gather.Offsets(skew(src_step, group + j) + args.first_unit + found.shared, first + j,
                           offset);
@@ -66,7 +67,7 @@ std::vector<Request> SampleRequests(const TileArguments& args, uint32_t width, i
   }
   const auto stored = [&](uint32_t item, uint32_t group) {
     const TileSide::Item found = args.load.Locate(item);
-    return skew(src_step, group) + found.shared + found.chunk * kChunkBytes;
+    return skew(src_step, group) + found.shared + found.into_run;
   };
   Sample(args.load.items, kChunkBytes, stored, &requests);
   return requests;
@@ -98,15 +99,9 @@ int ChooseSwizzle(int word, int dst_unit, int best, TileArguments* args) {
   };
 
   const uint32_t all = kBanks * kBankBytes - width;
-  consider({0, 0, 0});
+  consider({0, 0});
   for (const uint32_t mask : {all, all & 0x70, all & 0x0C, all & 0x1C, all & 0x3C}) {
-    for (uint32_t shift = 2; shift <= 12; ++shift) consider({shift, 1, mask});
-  }
-  // Skews by a factor cost more to search, and only help where lanes step by odd amounts.
-  for (uint32_t factor = 3 * width; factor < all && best >= kBadScore; factor += 2 * width) {
-    for (uint32_t shift = 7; shift <= 13; ++shift) {
-      for (const uint32_t mask : {all, all & 0x1C}) consider({shift, factor, mask});
-    }
+    for (uint32_t shift = 2; shift <= 12; ++shift) consider({shift, mask});
   }
   return best;
 }

@@ -36,7 +36,7 @@ int SiblingAxis(const UnitMove& move, const TileShape& shape) {
   }
   const bool applies = axis.src_stride == move.src_unit && axis.dst_stride % kChunkBytes == 0 &&
                        axis.extent % count == 0 && shape.tile[sibling] % count == 0 &&
-                       std::ranges::find(shape.dst.across, sibling) != shape.dst.across.end();
+                       std::ranges::contains(shape.dst.across, sibling);
   return applies ? sibling : -1;
 }
 
@@ -120,22 +120,21 @@ void PlaceGrid(const UnitMove& move, const TileShape& shape, TileArguments& args
   for (const int k : GridAxes(move, shape.tile)) {
     const UnitMove::Axis& axis = move.axes[k];
     const int64_t size = shape.tile[k];
-    const int64_t back = RoundUp(axis.extent, size) - axis.extent;
     args.grid[args.grid_rank++] = {Divisor::By(CeilDiv(axis.extent, size)),
-                                   size * axis.src_stride,
-                                   size * axis.dst_stride,
-                                   back * axis.src_stride,
-                                   back * axis.dst_stride,
-                                   static_cast<int32_t>(size * axis.channel_stride),
-                                   static_cast<int32_t>(back * axis.channel_stride)};
+                                   static_cast<uint32_t>(size),
+                                   static_cast<uint32_t>(axis.extent - size),
+                                   static_cast<int32_t>(axis.channel_stride),
+                                   axis.src_stride,
+                                   axis.dst_stride};
   }
   args.first_unit = -shape.src.lowest;
-  args.src_begin = args.tile_begin = args.first_unit;
-  args.src_end = args.tile_end = args.first_unit + move.src_unit;
+  args.src_begin = args.first_unit;
+  args.src_end = args.first_unit + move.src_unit;
   for (int k = 0; k < shape.tile.size(); ++k) {
     const int64_t stride = move.axes[k].src_stride;
     (stride < 0 ? args.src_begin : args.src_end) += stride * (move.axes[k].extent - 1);
-    (stride < 0 ? args.tile_begin : args.tile_end) += stride * (shape.tile[k] - 1);
+    (stride < 0 ? args.lowest_inner_tile : args.highest_inner_tile) +=
+        stride * (move.axes[k].extent - shape.tile[k]);
   }
 }
 
@@ -145,6 +144,10 @@ TileArguments TileLayout::Bind(const void* src, void* dst) const {
   TileArguments bound = arguments;
   bound.src = static_cast<const std::byte*>(src) + src_offset;
   bound.dst = static_cast<std::byte*>(dst) + dst_offset;
+  // Only where the source starts or ends within a chunk can a tile's chunks stick out of it.
+  const auto address = static_cast<int64_t>(reinterpret_cast<uintptr_t>(bound.src));
+  bound.lowest_inner_tile += -(address + bound.src_begin) & (kChunkBytes - 1);
+  bound.highest_inner_tile -= (address + bound.src_end) & (kChunkBytes - 1);
   return bound;
 }
 

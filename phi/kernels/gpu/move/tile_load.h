@@ -11,9 +11,16 @@
 
 namespace phi::inline v1::gpu {
 
+PHI_DEVICE uint32_t Lesser(uint32_t a, uint32_t b) { return a < b ? a : b; }
+
 // How far an address lies past the start of its chunk.
 PHI_DEVICE uint32_t SkewOf(const std::byte* address) {
   return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(address)) & (kChunkBytes - 1);
+}
+
+template <typename Byte>
+PHI_DEVICE Byte* ChunkAround(Byte* address) {
+  return address - (reinterpret_cast<uintptr_t>(address) & (kChunkBytes - 1));
 }
 
 // This block's tile, as offsets from the first tile.
@@ -30,11 +37,11 @@ PHI_DEVICE TileOrigin LocateTile(const TileArguments& args) {
   for (int k = 0; k < args.grid_rank; ++k) {
     const GridAxis& axis = args.grid[k];
     const uint32_t outer = axis.tiles.Divide(rest);
-    const uint32_t index = rest - outer * axis.tiles.value;
-    const bool is_last = index + 1 == axis.tiles.value;
-    origin.src += index * axis.src_step - (is_last ? axis.src_back : 0);
-    origin.dst += index * axis.dst_step - (is_last ? axis.dst_back : 0);
-    origin.channel += index * axis.channel_step - (is_last ? axis.channel_back : 0);
+    const uint32_t next = (rest - outer * axis.tiles.value) * axis.size;
+    const uint32_t start = Lesser(next, axis.last);
+    origin.src += start * axis.src_stride;
+    origin.dst += start * axis.dst_stride;
+    origin.channel += start * axis.channel_stride;
     rest = outer;
   }
   return origin;
@@ -54,67 +61,102 @@ PHI_DEVICE void StoreSwizzled(const Swizzle& swizzle, uint32_t offset, uint4 chu
                          swap_halves ? y : w));
 }
 
+// This thread's items on one side, a wavefront apart.
+struct OwnItems {
+  PHI_DEVICE OwnItems(const TileArguments& args, const TileSide& side)
+      : first(FirstItem(threadIdx.x, args.wavefront, side.steps)),
+        end(Lesser(first + side.steps * args.wavefront, side.items)) {}
+
+  uint32_t first;
+  uint32_t end;
+};
+
 struct SourceChunk {
-  int64_t global;  // From args.src.
+  PHI_DEVICE SourceChunk(const TileArguments& args, const std::byte* tile,
+                         const TileSide::Item& item) {
+    const uint32_t place = SkewOf(tile) + item.shared + item.into_run;
+    address = ChunkAround(tile + item.global);
+    shared = place - place % kChunkBytes;
+    is_needed = item.into_run < args.load.run_bytes + place % kChunkBytes;
+  }
+
+  const std::byte* address;
   uint32_t shared;
   bool is_needed;  // A run that starts early in its first chunk may not reach its last.
 };
 
-PHI_DEVICE SourceChunk LocateSourceChunk(const TileArguments& args, int64_t tile, uint32_t item) {
-  const TileSide::Item found = args.load.Locate(item);
-  const uint32_t run = SkewOf(args.src + tile) + found.shared;
-  const auto into_run = static_cast<int32_t>(found.chunk * kChunkBytes - run % kChunkBytes);
-  return {tile + found.global + into_run, run + into_run,
-          into_run < static_cast<int32_t>(args.load.run_bytes)};
-}
-
 // For the few tiles whose chunks stick out of the source, of which no byte may be read.
-PHI_DEVICE void LoadTileAtEdge(const TileArguments& args, int64_t tile) {
+PHI_DEVICE void LoadTileAtEdge(const TileArguments& args, const std::byte* tile) {
   PHI_NO_UNROLL
   for (uint32_t item = threadIdx.x; item < args.load.items; item += kBlockThreads) {
-    const SourceChunk chunk = LocateSourceChunk(args, tile, item);
-    if (chunk.global >= args.src_begin && chunk.global + kChunkBytes <= args.src_end) {
-      StoreSwizzled(args.swizzle, chunk.shared, LoadGlobal<uint4>(args.src + chunk.global));
+    const SourceChunk chunk(args, tile, args.load.Locate(item));
+    const int64_t offset = chunk.address - args.src;
+    if (offset >= args.src_begin && offset + kChunkBytes <= args.src_end) {
+      StoreSwizzled(args.swizzle, chunk.shared, LoadGlobal<uint4>(chunk.address));
       continue;
     }
     PHI_NO_UNROLL
     for (int j = 0; j < kChunkBytes; ++j) {
-      if (chunk.global + j < args.src_begin || chunk.global + j >= args.src_end) continue;
-      StoreShared(args.swizzle(chunk.shared + j), LoadGlobal<uint8_t>(args.src + chunk.global + j));
+      if (offset + j < args.src_begin || offset + j >= args.src_end) continue;
+      StoreShared(args.swizzle(chunk.shared + j), LoadGlobal<uint8_t>(chunk.address + j));
     }
   }
 }
 
-PHI_DEVICE void LoadInnerTile(const TileArguments& args, int64_t tile) {
-  const uint32_t first = FirstItem(threadIdx.x, args.wavefront, args.load.steps);
-  const auto is_mine = [&](uint32_t step) {
-    return step < args.load.steps && first + step * args.wavefront < args.load.items;
-  };
-  // All of the loads are in flight before the first store waits for one.
-  uint4 chunks[kTileSteps] = {};
-  uint32_t places[kTileSteps] = {};
-  PHI_UNROLL
-  for (int step = 0; step < kTileSteps; ++step) {
-    if (!is_mine(step)) continue;
-    const SourceChunk chunk = LocateSourceChunk(args, tile, first + step * args.wavefront);
-    places[step] = chunk.shared;
-    if (chunk.is_needed) chunks[step] = LoadGlobal<uint4>(args.src + chunk.global);
+// Some of a thread's chunks, on their way to shared memory.
+class ChunksInFlight {
+ public:
+  static constexpr int kCount = 4;
+
+  PHI_DEVICE void Load(const TileArguments& args, const std::byte* tile, const OwnItems& own) {
+    TileSide::Item items[kCount];
+    args.load.Locate(own.first, args.wavefront, items);
+    PHI_UNROLL
+    for (int i = 0; i < kCount; ++i) {
+      const SourceChunk chunk(args, tile, items[i]);
+      const bool is_mine = chunk.is_needed && own.first + i * args.wavefront < own.end;
+      places_[i] = is_mine ? chunk.shared : kNowhere;
+      if (is_mine) chunks_[i] = LoadGlobal<uint4>(chunk.address);
+    }
   }
-  PHI_UNROLL
-  for (int step = 0; step < kTileSteps; ++step) {
-    if (is_mine(step)) StoreSwizzled(args.swizzle, places[step], chunks[step]);
+
+  PHI_DEVICE void Store(const Swizzle& swizzle) const {
+    PHI_UNROLL
+    for (int i = 0; i < kCount; ++i) {
+      if (places_[i] != kNowhere) StoreSwizzled(swizzle, places_[i], chunks_[i]);
+    }
+  }
+
+ private:
+  static constexpr uint32_t kNowhere = UINT32_MAX;
+
+  uint4 chunks_[kCount] = {};
+  uint32_t places_[kCount];
+};
+
+// All of the loads are in flight before the first store waits for one.
+PHI_DEVICE void LoadInnerTile(const TileArguments& args, const std::byte* tile) {
+  OwnItems own(args, args.load);
+  static_assert(2 * ChunksInFlight::kCount == kTileSteps);
+  ChunksInFlight early;
+  early.Load(args, tile, own);
+  own.first += ChunksInFlight::kCount * args.wavefront;
+  if (own.first < own.end) {
+    ChunksInFlight late;
+    late.Load(args, tile, own);
+    early.Store(args.swizzle);
+    late.Store(args.swizzle);
+  } else {
+    early.Store(args.swizzle);
   }
 }
 
 // Loads the tile, waits for the block, and returns the shared offset of the tile's first unit.
 PHI_DEVICE uint32_t LoadTile(const TileArguments& args, int64_t tile) {
-  const int64_t begin = tile + args.tile_begin;
-  const int64_t end = tile + args.tile_end;
-  if (begin - SkewOf(args.src + begin) >= args.src_begin &&
-      end + (-SkewOf(args.src + end) & (kChunkBytes - 1)) <= args.src_end) {
-    LoadInnerTile(args, tile);
+  if (tile >= args.lowest_inner_tile && tile <= args.highest_inner_tile) {
+    LoadInnerTile(args, args.src + tile);
   } else {
-    LoadTileAtEdge(args, tile);
+    LoadTileAtEdge(args, args.src + tile);
   }
   __syncthreads();
   return SkewOf(args.src + tile) + args.first_unit;

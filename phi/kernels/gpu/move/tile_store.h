@@ -48,7 +48,7 @@ struct TargetChunk {
 // Offsets from outside a run are clamped rather than skipped, so that the lanes stay together.
 template <typename T>
 PHI_DEVICE T Gather(const TileArguments& args, uint32_t offset) {
-  return LoadShared<T>(args.swizzle(offset < args.last_shared ? offset : args.last_shared));
+  return LoadShared<T>(args.swizzle(Lesser(offset, args.last_shared)));
 }
 
 // Loads this block's tile, and calls `write` with each of this thread's chunks of the destination.
@@ -58,15 +58,14 @@ PHI_DEVICE void ForEachTargetChunk(const TileArguments& args, const Write& write
   const TileOrigin tile = LocateTile(args);
   const uint32_t base = LoadTile(args, tile.src);
 
-  uint32_t item = FirstItem(threadIdx.x, args.wavefront, args.store.steps);
+  const OwnItems own(args, args.store);
   PHI_NO_UNROLL
-  for (uint32_t step = 0; step < args.store.steps && item < args.store.items; ++step) {
+  for (uint32_t item = own.first; item < own.end; item += args.wavefront) {
     const TileSide::Item found = args.store.Locate(item);
-    item += args.wavefront;
-    std::byte* const run = args.dst + tile.dst + found.global;
+    std::byte* const place = args.dst + tile.dst + found.global;
     TargetChunk<Unit> chunk;
-    chunk.address = run + static_cast<int32_t>(found.chunk * kChunkBytes - SkewOf(run));
-    chunk.first = found.chunk * (kChunkBytes / kUnit) - SkewOf(run) / kUnit;
+    chunk.address = ChunkAround(place);
+    chunk.first = found.into_run / kUnit - SkewOf(place) / kUnit;
     chunk.run_units = args.store.run_bytes / kUnit;
     chunk.channel = tile.channel + found.channel;
     args.gather.Offsets(base + found.shared, chunk.first, chunk.offsets);

@@ -43,9 +43,12 @@ UnitMove InUnits(const Move& move, int src_alignment, int dst_alignment) {
 }
 
 std::vector<UnitMove> SplitForLaunches(const UnitMove& move, const Tile& tile, int64_t max_tiles) {
-  if (move.CountTiles(tile) <= max_tiles) return {move};
+  // A block finds its place along an axis in 32 bits.
+  const bool is_short =
+      std::ranges::all_of(move.axes, [](const auto& axis) { return axis.extent <= INT32_MAX; });
+  if (is_short && move.CountTiles(tile) <= max_tiles) return {move};
   int axis = tile.size() - 1;
-  while (move.axes[axis].extent == tile[axis]) --axis;
+  while (move.axes[axis].extent <= (is_short ? tile[axis] : INT32_MAX)) --axis;
   const int64_t extent = move.axes[axis].extent;
   const int64_t middle = CeilDiv(extent, tile[axis]) / 2 * tile[axis];
 
