@@ -35,17 +35,20 @@ def clang_flags() -> list[str]:
     return [f"--gcc-toolchain={environment('toolchain')}", f"--sysroot={sysroot}"]
 
 
-def configure(preset: str, defines: Mapping[str, str | Path] | None = None) -> Path:
-    """Returns the build folder. Starts afresh only when the settings have changed."""
+def toolchain_defines() -> dict[str, str | Path]:
     toolchain = environment("toolchain")
-    settings: dict[str, str | Path] = {
+    return {
         "CMAKE_CXX_COMPILER": compiler(),
         "CMAKE_CXX_COMPILER_LAUNCHER": toolchain / "bin/ccache",
         "CMAKE_PREFIX_PATH": toolchain,
         "CMAKE_BUILD_RPATH": toolchain / "lib",
         "CMAKE_EXE_LINKER_FLAGS": f"-Wl,-rpath-link,{toolchain}/lib",
-        **(defines or {}),
     }
+
+
+def configure(preset: str, defines: Mapping[str, str | Path] | None = None) -> Path:
+    """Returns the build folder. Starts afresh only when the settings have changed."""
+    settings = {**toolchain_defines(), **(defines or {})}
     if preset == "release":
         settings["Python_EXECUTABLE"] = environment("python") / "bin/python"
     if preset in ("release", "sanitize", "tsan", "fuzz"):

@@ -18,7 +18,7 @@ from scikit_build_core.build import (
     prepare_metadata_for_build_wheel,
 )
 
-from tools.build import compiler, toolchain_env
+from tools.build import toolchain_defines, toolchain_env
 from tools.environment import environment
 from tools.onnx_libraries import onnx_prefix
 from tools.shell import ROOT, say
@@ -75,12 +75,8 @@ def build_bundled_wheel(
     prefixes = [toolchain, *([onnx_prefix()] if with_onnx else [])]
     # The flags and the folder's depth are those of `./dev build`, so ccache serves both.
     defines: dict[str, str | Path] = {
-        "CMAKE_CXX_COMPILER": compiler(),
-        "CMAKE_CXX_COMPILER_LAUNCHER": toolchain / "bin/ccache",
+        **toolchain_defines(),
         "CMAKE_CXX_FLAGS_RELEASE": "-O2 -DNDEBUG",
-        "CMAKE_PREFIX_PATH": toolchain,
-        "CMAKE_BUILD_RPATH": toolchain / "lib",
-        "CMAKE_EXE_LINKER_FLAGS": f"-Wl,-rpath-link,{toolchain}/lib",
         "ONNX_ROOT": prefixes[-1],
         "PHI_WARNINGS_AS_ERRORS": "ON",
         "PHI_BUNDLE_COMMAND": f"{sys.executable};-m;tools.bundle",

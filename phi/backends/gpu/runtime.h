@@ -9,6 +9,7 @@
 #include "phi/backends/gpu/cuda_names.h"
 #else
 #include <hip/hip_runtime_api.h>
+#undef __noinline__  // HIP's macro breaks the attribute of that name in GCC's <format>.
 #endif
 
 // For functions that kernels and planners share.
