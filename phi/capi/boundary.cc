@@ -27,7 +27,8 @@ phi_status StatusOf(ErrorCode code) {
   }
 }
 
-phi_status Fail(phi_status status, const char* cause) {
+// Once inlined, GCC 16.2 may look `last_error` up ahead of the handlers, and so lose the exception.
+[[gnu::noinline]] phi_status Fail(phi_status status, const char* cause) {
   std::snprintf(last_error, sizeof last_error, "%s", cause);
   return status;
 }
