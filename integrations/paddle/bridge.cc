@@ -8,6 +8,15 @@
 #include <stdexcept>
 #include <vector>
 
+// This header would leave __SSE2__ defined as nothing, which GCC 16's own headers cannot evaluate.
+#if defined(__SSE2__)
+#include <immintrin.h>
+#pragma push_macro("__SSE2__")
+#undef __SSE2__
+#include "paddle/phi/common/float16.h"
+#pragma pop_macro("__SSE2__")
+#endif
+
 #include "paddle/phi/backends/onednn/onednn_context.h"
 #include "paddle/phi/core/dense_tensor.h"
 #include "paddle/phi/core/kernel_context.h"
