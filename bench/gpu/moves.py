@@ -4,6 +4,7 @@ import re
 import statistics
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 
@@ -26,8 +27,8 @@ class Move:
     exact: bool = True
 
 
-def check(move: Move, x: torch.Tensor) -> None:
-    result, expected = move.ours(x), move.pytorch(x)
+def check(move: Move, x: torch.Tensor, result: torch.Tensor) -> None:
+    expected = move.pytorch(x)
     if move.exact:
         result, expected = (y.flatten().view(torch.uint8) for y in (result, expected))
     # A multiplication and an addition may round once or twice.
@@ -38,10 +39,12 @@ def check(move: Move, x: torch.Tensor) -> None:
 def time_move(move: Move, compiled: bool) -> tuple[int, list[float]]:
     """The mean of the bytes read and written, and seconds for ours, the copy and each peer."""
     inputs = [move.view(x) for x in rotation(move.make_input())]
-    check(move, inputs[0])
     nbytes = (inputs[0].nbytes + move.ours(inputs[0]).nbytes) // 2
     plain = rotation(torch.randint(0, 256, (nbytes,), dtype=torch.uint8, device="cuda"))
-    seconds = [device_seconds(move.ours, inputs), device_seconds(torch.clone, plain)]
+    seconds = [
+        device_seconds(move.ours, inputs, partial(check, move)),
+        device_seconds(torch.clone, plain),
+    ]
     seconds.append(device_seconds(move.pytorch, inputs))
     if compiled and nbytes >= LARGE_BYTES:
         torch.compiler.reset()
