@@ -1,7 +1,6 @@
 #include "phi/infermeta/transfer_layout.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace phi::inline v1 {
 
@@ -21,8 +20,7 @@ void CheckPlainLayout(DataLayout layout, int rank) {
 std::vector<int> LayoutPermutation(DataLayout from, DataLayout to, int rank) {
   CheckPlainLayout(from, rank);
   CheckPlainLayout(to, rank);
-  std::vector<int> perm(rank);
-  std::ranges::iota(perm, 0);
+  std::vector<int> perm = IdentityAxes(rank);
   if (rank > 2 && IsChannelsLast(from) != IsChannelsLast(to)) {
     std::rotate(perm.begin() + 1, IsChannelsLast(to) ? perm.begin() + 2 : perm.end() - 1,
                 perm.end());

@@ -152,8 +152,7 @@ constexpr OpInfo kOps[] = {
 std::span<const OpInfo> ReshapeOps() { return kOps; }
 
 Order PermOf(const Op& transpose) {
-  Order perm = IdentityAxes(transpose.rank());
-  std::ranges::reverse(perm);
+  Order perm = ReversedAxes(transpose.rank());
   if (!transpose.Has("perm")) return perm;
   const Dims given = transpose.Ints("perm");
   PADDLE_ENFORCE_EQ(given.size(), perm.size(),

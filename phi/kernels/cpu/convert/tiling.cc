@@ -24,8 +24,7 @@ using Stride = int64_t TransformAxis::*;
 
 // The axes as one side's memory has them, innermost first. A broadcast axis counts as outermost.
 std::vector<int> InsideOut(const std::vector<TiledAxis>& axes, Stride stride) {
-  std::vector<int> order(axes.size());
-  std::ranges::iota(order, 0);
+  std::vector<int> order = IdentityAxes(axes.size());
   std::ranges::stable_sort(order, {}, [&](int index) {
     return static_cast<uint64_t>(std::abs(axes[index].*stride)) - 1;
   });
